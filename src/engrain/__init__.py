@@ -1,0 +1,64 @@
+"""Engrain: the memory of an AI agent. What is not named here is private, and may change."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from engrain.base.version import VERSION as __version__
+
+if _TYPE_CHECKING:
+    from engrain.async_engine import AsyncEngine
+    from engrain.base.errors import EngrainError
+    from engrain.code.results import Update
+    from engrain.config import Config
+    from engrain.context.fingerprints import Diff, Fingerprint, diff, fingerprint_context
+    from engrain.context.results import Context, Item
+    from engrain.engine import Engine
+    from engrain.inference.embedder import Embedder
+    from engrain.memory.results import Hit, Written
+    from engrain.status import Status
+
+__all__ = [
+    "AsyncEngine",
+    "Config",
+    "Context",
+    "Diff",
+    "Embedder",
+    "Engine",
+    "EngrainError",
+    "Fingerprint",
+    "Hit",
+    "Item",
+    "Status",
+    "Update",
+    "Written",
+    "__version__",
+    "diff",
+    "fingerprint_context",
+]
+
+# Imported on first use: the CLI and the parser processes must not pay for NumPy to start.
+_HOMES = {
+    "async_engine": ("AsyncEngine",),
+    "base.errors": ("EngrainError",),
+    "code.results": ("Update",),
+    "config": ("Config",),
+    "context.fingerprints": ("Diff", "Fingerprint", "diff", "fingerprint_context"),
+    "context.results": ("Context", "Item"),
+    "engine": ("Engine",),
+    "inference.embedder": ("Embedder",),
+    "memory.results": ("Hit", "Written"),
+    "status": ("Status",),
+}
+
+if not _TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(_import_module(f"engrain.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'engrain' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,6 @@
+"""`python -m engrain`."""
+
+from engrain.interfaces.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,112 @@
+"""The engine for asyncio: the same methods, each run on a thread."""
+
+from __future__ import annotations
+
+import asyncio
+import functools
+import os
+from collections.abc import AsyncIterator, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, asynccontextmanager
+from contextvars import ContextVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from engrain.config import Config
+from engrain.engine import Engine
+from engrain.project import Store
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# A transaction belongs to one thread, so the calls made inside a batch all go to that thread.
+_batch_threads: ContextVar[tuple[ThreadPoolExecutor, ...]] = ContextVar("batches", default=())
+
+
+def _awaitable(
+    method: Callable[Concatenate[Engine, P], R],
+) -> Callable[Concatenate[AsyncEngine, P], Coroutine[Any, Any, R]]:
+    async def call(self: AsyncEngine, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        work = functools.partial(method, self._engine, *args, **kwargs)
+        return await asyncio.get_running_loop().run_in_executor(self._own_batch(), work)
+
+    functools.update_wrapper(call, method)
+    return call
+
+
+class AsyncEngine:
+    """An `Engine` whose methods are awaited. Cancelling a write does not undo it."""
+
+    def __init__(
+        self,
+        store: Store | None = None,
+        *,
+        namespace: str = "default",
+        config: Config | None = None,
+    ) -> None:
+        self._wrap(Engine(store, namespace=namespace, config=config))
+
+    @classmethod
+    def for_project(
+        cls,
+        root: str | os.PathLike[str],
+        *,
+        store: Store | None = None,
+        namespace: str = "default",
+        config: Config | None = None,
+    ) -> Self:
+        engine = cls.__new__(cls)
+        engine._wrap(Engine.for_project(root, store=store, namespace=namespace, config=config))
+        return engine
+
+    def _wrap(self, engine: Engine) -> None:
+        self._engine = engine
+        self._batches: set[ThreadPoolExecutor] = set()
+
+    ingest_fact = _awaitable(Engine.ingest_fact)
+    ingest_turn = _awaitable(Engine.ingest_turn)
+    retrieve = _awaitable(Engine.retrieve)
+    build_context = _awaitable(Engine.build_context)
+    update = _awaitable(Engine.update)
+    export = _awaitable(Engine.export)
+    status = _awaitable(Engine.status)
+    close = _awaitable(Engine.close)
+
+    @property
+    def frontier(self) -> int:
+        """The number of events in this namespace's log."""
+        return self._engine._journal.frontier_without_waiting()
+
+    @asynccontextmanager
+    async def batch(self) -> AsyncIterator[Self]:
+        """One transaction for the writes of this task, and of the tasks that it starts."""
+        outer = self._own_batch()
+        thread = outer or ThreadPoolExecutor(1)
+        self._batches.add(thread)
+        token, transaction = _batch_threads.set((*_batch_threads.get(), thread)), ExitStack()
+        error: BaseException | None = None
+        try:
+            await asyncio.wrap_future(
+                thread.submit(transaction.enter_context, self._engine.batch())
+            )
+            yield self
+        except BaseException as raised:
+            error = raised
+            raise
+        finally:
+            ending = thread.submit(
+                transaction.__exit__, type(error) if error else None, error, None
+            )
+            if outer is None:
+                self._batches.remove(thread)
+                thread.shutdown(wait=False)
+            _batch_threads.reset(token)
+            await asyncio.shield(asyncio.wrap_future(ending))  # it must end, even if cancelled
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.close()
+
+    def _own_batch(self) -> ThreadPoolExecutor | None:
+        return next((thread for thread in _batch_threads.get() if thread in self._batches), None)

@@ -1,0 +1,1 @@
+"""What every other part needs: errors, text, time, progress and files."""

@@ -1,0 +1,22 @@
+"""Messages on a byte stream, each behind its length."""
+
+from __future__ import annotations
+
+from typing import IO
+
+_HEADER = 4
+
+
+def write_frame(stream: IO[bytes], payload: bytes) -> None:
+    stream.write(len(payload).to_bytes(_HEADER) + payload)
+    stream.flush()
+
+
+def read_frame(stream: IO[bytes]) -> bytes | None:
+    """The next message, or None if the stream ends before it does."""
+    header = stream.read(_HEADER)
+    if len(header) < _HEADER:
+        return None
+    size = int.from_bytes(header)
+    payload = stream.read(size)
+    return payload if len(payload) == size else None

@@ -1,0 +1,1 @@
+"""The code graph: discovery, extraction, linking and search."""

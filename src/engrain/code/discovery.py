@@ -1,0 +1,154 @@
+"""Finding the source files of a checkout as git would, and reading them safely."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engrain.base.text import decode, escaped
+from engrain.code.checkout import FOLDER, Checkout
+from engrain.code.git import listed
+from engrain.code.languages import MANIFESTS, language_of
+from engrain.code.settings import read_settings
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_PRIVATE_FOLDERS = {".git", ".hg", ".svn", FOLDER}
+_INSTALLED_FOLDERS = {"node_modules", "site-packages"}
+_ENVIRONMENT_MARKER = "pyvenv.cfg"
+_INSTALLED = "installed packages"
+_MAX_IGNORE_BYTES = 1_000_000
+
+Stamp = tuple[int, int, int, int]
+"""Size, inode, modification time and change time: if these are the same, so are the bytes."""
+
+
+@dataclass
+class Listing:
+    max_file_bytes: int
+    sources: dict[str, Stamp] = field(default_factory=dict)  # sorted by path
+    manifests: list[str] = field(default_factory=list)  # files that mark where a package starts
+    skipped: dict[str, str] = field(default_factory=dict)  # each path and the reason
+
+
+def discover(checkout: Checkout) -> Listing:
+    root, settings = checkout.root, read_settings(checkout.root)
+    listing, wanted = Listing(settings.max_file_bytes), settings.path_filter()
+    if checkout.repository:
+        paths = set(listed(root, "--cached", "--others", "--exclude-standard"))
+    else:
+        paths = set(_walk(root, listing.skipped))
+
+    @cache
+    def is_closed(folder: str) -> bool:
+        if not folder:
+            return False
+        parent, name = posixpath.split(folder)
+        if name in _PRIVATE_FOLDERS or is_closed(parent):
+            return True
+        if name in _INSTALLED_FOLDERS or f"{folder}/{_ENVIRONMENT_MARKER}" in paths:
+            listing.skipped[escaped(folder)] = _INSTALLED
+            return True
+        return os.path.islink(f"{root}/{folder}")  # noqa: PTH114  (git lists the link by itself)
+
+    for path in sorted(paths):
+        folder, _, name = path.rstrip("/").rpartition("/")
+        if name in _PRIVATE_FOLDERS or not wanted(path) or is_closed(folder):
+            continue
+        if name in MANIFESTS:
+            listing.manifests.append(escaped(path))
+        if language_of(name) or "." not in name or path.endswith("/"):
+            _admit(root, path.rstrip("/"), listing)
+    return listing
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    """The bytes of a plain file, even if a link or a pipe has taken its place since it was seen."""
+    flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+    with open(path, "rb", opener=lambda name, mode: os.open(name, mode | flags)) as file:
+        status = os.fstat(file.fileno())
+        if not stat.S_ISREG(status.st_mode) or status.st_size > limit:
+            raise OSError(0, "it changed while it was being read")
+        return file.read()
+
+
+def unreadable(error: OSError) -> str:
+    return f"unreadable: {error.strerror}"
+
+
+def _admit(root: Path, path: str, listing: Listing) -> None:
+    """File a path under the sources, or under the skipped if someone might expect it there."""
+    try:
+        status = os.lstat(f"{root}/{path}")
+    except (FileNotFoundError, NotADirectoryError):  # git still lists a deleted file
+        return
+    except OSError as error:
+        listing.skipped[escaped(path)] = unreadable(error)
+        return
+    if stat.S_ISDIR(status.st_mode):
+        if not os.path.lexists(root / path / ".git"):
+            return
+        reason = "a repository of its own"
+    elif stat.S_ISLNK(status.st_mode):
+        reason = "a symbolic link"
+    elif not language_of(path):
+        return
+    elif not stat.S_ISREG(status.st_mode):
+        reason = "not a plain file"
+    elif status.st_size > listing.max_file_bytes:
+        reason = f"larger than {listing.max_file_bytes:,} bytes (max_file_bytes in engrain.toml)"
+    elif not path.isascii() and any("\ud800" <= letter <= "\udfff" for letter in path):
+        reason = "its name is not UTF-8"
+    else:
+        stamp = status.st_size, status.st_ino % 2**63, status.st_mtime_ns, status.st_ctime_ns
+        listing.sources[path] = stamp
+        return
+    listing.skipped[escaped(path)] = reason
+
+
+def _walk(root: Path, skipped: dict[str, str]) -> Iterator[str]:
+    """What git would list if the root were a repository: all that no `.gitignore` excludes."""
+    waiting: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]
+    while waiting:
+        prefix, rules = waiting.pop()
+        try:
+            with os.scandir(root / prefix) as scan:
+                entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
+        except OSError as error:
+            skipped[escaped(prefix.rstrip("/")) or "."] = unreadable(error)
+            continue
+        if ".gitignore" in entries:
+            rules = [(prefix, _ignore_rules(root / prefix / ".gitignore")), *rules]
+        if prefix and _ENVIRONMENT_MARKER in entries:
+            entries = {_ENVIRONMENT_MARKER: False}  # enough to report it, without walking it
+        for name, is_folder in entries.items():
+            path = f"{prefix}{name}/" if is_folder else prefix + name
+            verdicts = (spec.check_file(path[len(base) :]).include for base, spec in rules)
+            if name in _PRIVATE_FOLDERS or next((v for v in verdicts if v is not None), False):
+                continue
+            if not is_folder:
+                yield path
+            elif name in _INSTALLED_FOLDERS:
+                skipped[escaped(path.rstrip("/"))] = _INSTALLED
+            else:
+                waiting.append((path, rules))
+
+
+def _ignore_rules(path: Path) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec
+
+    lines = []
+    with suppress(OSError):
+        for line in decode(read_file(path, _MAX_IGNORE_BYTES)).split("\n"):
+            with suppress(ValueError):  # git passes over a bad pattern too
+                GitIgnoreSpec.from_lines([line])
+                lines.append(line)
+    return GitIgnoreSpec.from_lines(lines)

@@ -1,0 +1,124 @@
+"""The code graph of one index: numbered nodes, edges and word indexes. It never changes."""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from engrain.base.arrays import Ints, Mask
+from engrain.code.cache import Index
+from engrain.code.extraction import Symbol
+from engrain.code.linker import symbol_key
+from engrain.code.testfiles import is_test
+from engrain.graph.edges import Adjacency
+from engrain.graph.relations import Confidence, Relation
+from engrain.search.bags import Bags
+from engrain.search.lexical import LexicalIndex
+from engrain.search.terms import hashed
+
+INFERRED_STRENGTH = 0.7
+"""How much of an edge's activation crosses it when the edge rests on evidence, not on a rule."""
+
+LENGTH_PENALTY = 0.75
+
+
+class Links(NamedTuple):
+    source: Ints
+    target: Ints
+    relation: Ints
+    confidence: Ints
+
+
+class CodeGraph:
+    """Nodes are numbered by path and then in source order, each file before its symbols."""
+
+    def __init__(self, index: Index) -> None:
+        entries = {path: entry for path, entry in index.entries.items() if not entry.failure}
+        self.content_root = index.summary.content_root
+        self.paths = list(entries)
+        self.extractions = [index.extractions[entry.digest] for entry in entries.values()]
+        self.file_links = [entry.links for entry in entries.values() if entry.links]
+        sizes = [len(extraction) for extraction in self.extractions]
+        self.first_nodes: Ints = np.cumsum([0, *sizes])
+        self.file_of: Ints = np.repeat(np.arange(len(sizes)), sizes)
+        extractions = self.extractions
+        self.symbols_in = lru_cache(4096)(lambda file: extractions[file].symbols())
+        self.lines_of = lru_cache(256)(lambda file: extractions[file].lines())
+
+    def __len__(self) -> int:
+        return len(self.file_of)
+
+    def symbol(self, node: int) -> Symbol:
+        file = int(self.file_of[node])
+        return self.symbols_in(file)[node - int(self.first_nodes[file])]
+
+    def path(self, node: int) -> str:
+        return self.paths[int(self.file_of[node])]
+
+    def id(self, node: int) -> str:
+        return symbol_id(self.path(node), self.symbol(node).name)
+
+    @cached_property
+    def parents(self) -> Ints:
+        """The node that contains each node, or -1 for a file."""
+        local = np.frombuffer(b"".join(found.parents for found in self.extractions), np.int32)
+        return np.where(local < 0, -1, local + self.first_nodes[self.file_of])
+
+    @cached_property
+    def in_tests(self) -> Mask:
+        return np.array([is_test(path) for path in self.paths], bool)[self.file_of]
+
+    @cached_property
+    def links(self) -> Links:
+        """The linker's edges, file by file. Containment is in `parents`."""
+
+        def column(name: str, dtype: type[np.integer]) -> Ints:
+            return np.frombuffer(b"".join(getattr(links, name) for links in self.file_links), dtype)
+
+        of_paths = np.array([symbol_key(path, "") ^ hashed("") for path in self.paths], np.uint64)
+        keys = np.frombuffer(b"".join(found.keys for found in self.extractions), np.uint64)
+        keys = keys ^ of_paths[self.file_of]
+        order = np.argsort(keys)
+        counts = [len(links.relations) for links in self.file_links]
+        return Links(
+            source=column("sources", np.int32) + np.repeat(self.first_nodes[:-1], counts),
+            target=order[keys[order].searchsorted(column("targets", np.uint64))],
+            relation=column("relations", np.uint8),
+            confidence=column("confidences", np.uint8),
+        )
+
+    @cached_property
+    def adjacency(self) -> Adjacency:
+        links, members = self.links, np.flatnonzero(self.parents >= 0)
+        strength = np.where(links.confidence == Confidence.EXTRACTED, 1, INFERRED_STRENGTH)
+        return Adjacency(
+            len(self),
+            np.concatenate([self.parents[members], links.source]),
+            np.concatenate([members, links.target]),
+            np.concatenate([np.full(len(members), Relation.CONTAINS, np.uint8), links.relation]),
+            np.concatenate([np.ones(len(members)), strength]),
+        )
+
+    @cached_property
+    def name_index(self) -> LexicalIndex:
+        return _indexed(Bags.joined([extraction.names for extraction in self.extractions]))
+
+    @cached_property
+    def body_index(self) -> LexicalIndex:
+        return _indexed(Bags.joined([extraction.bodies for extraction in self.extractions]))
+
+    @cached_property
+    def path_index(self) -> LexicalIndex:
+        return _indexed(Bags.of(self.paths))
+
+
+def symbol_id(path: str, name: str) -> str:
+    return f"{path}::{name}" if name else path
+
+
+def _indexed(bags: Bags) -> LexicalIndex:
+    index = LexicalIndex(LENGTH_PENALTY)
+    index.add(bags)
+    return index

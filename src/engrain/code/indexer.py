@@ -1,0 +1,137 @@
+"""From one index of a checkout to the next, redoing only what a change can affect."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from engrain.base.progress import Progress
+from engrain.code.cache import Cache, Entry, Index, Summary
+from engrain.code.discovery import Listing, read_file, unreadable
+from engrain.code.extraction import Extraction
+from engrain.code.languages import language_of
+from engrain.code.linker import Linker
+from engrain.code.results import Changes
+from engrain.code.workers import Job, extract_all
+
+SETTLED_NANOSECONDS = 2 * 10**9
+"""A file this fresh could change again within the tick of a coarse file system's clock."""
+
+EMPTY = Index(Summary("", 0, [], {}), {}, {})
+
+
+class Indexer:
+    """Makes one update."""
+
+    def __init__(
+        self, root: Path, listing: Listing, before: Index, cache: Cache, progress: Progress
+    ) -> None:
+        self._root, self._listing, self._before = root, listing, before
+        self._cache, self._progress = cache, progress
+        self._entries: dict[str, Entry] = {}
+        self._results: dict[bytes, Extraction | str] = {}
+        self._skipped = dict(listing.skipped)
+
+    def run(self, *, rescan: bool) -> tuple[Index, Changes]:
+        parsed = self._read_all(rescan)
+        entries, files = {}, {}
+        for path, entry in sorted(self._entries.items()):
+            result = entry.failure or self._extraction(entry.digest)
+            if isinstance(result, str):
+                self._skipped[path] = result
+                entries[path] = entry if entry.failure else replace(entry, failure=result)
+            else:
+                entries[path], files[path] = entry, result
+
+        root = _content_root(entries, self._listing.manifests)
+        old = {path: e.digest for path, e in self._before.entries.items() if not e.failure}
+        relinked = 0
+        if root != self._before.summary.content_root:
+            same_manifests = self._listing.manifests == self._before.summary.manifests
+            relinked = self._link(entries, files, not same_manifests or old.keys() != files.keys())
+
+        skipped = dict(sorted(self._skipped.items()))
+        index = Index(
+            Summary(root, len(entries), self._listing.manifests, skipped),
+            entries,
+            {entries[path].digest: extraction for path, extraction in files.items()},
+        )
+        return index, Changes(
+            added=len(files.keys() - old.keys()),
+            changed=sum(old[path] != entries[path].digest for path in old.keys() & files.keys()),
+            removed=len(old.keys() - files.keys()),
+            parsed=parsed,
+            relinked=relinked,
+        )
+
+    def _read_all(self, rescan: bool) -> int:
+        suspects = []
+        for path, stamp in self._listing.sources.items():
+            known = self._before.entries.get(path)
+            if known and known.stamp == stamp and not rescan:
+                self._entries[path] = known
+            else:
+                suspects.append(path)
+        parsed = 0
+        if suspects:
+            for digest, result in extract_all(self._jobs(suspects, rescan), len(suspects)):
+                self._results[digest] = result
+                parsed += 1
+            self._progress("Parsing", len(suspects), len(suspects))
+        return parsed
+
+    def _jobs(self, paths: list[str], retry: bool) -> Iterator[Job[bytes]]:
+        """Read each file, and yield those whose content has never been extracted."""
+        seen = set(self._before.extractions)
+        for done, path in enumerate(paths):
+            self._progress("Parsing", done, len(paths))
+            stamp, language = self._listing.sources[path], language_of(path)
+            assert language
+            settled = not 0 <= time.time_ns() - max(stamp[2:]) < SETTLED_NANOSECONDS
+            try:
+                source = read_file(self._root / path, self._listing.max_file_bytes)
+            except OSError as error:
+                self._skipped[path] = unreadable(error)
+                continue
+            digest = sha256(language.name.encode() + b"\0" + source).digest()
+            entry, known = Entry(stamp if settled else None, digest), self._before.entries.get(path)
+            if known and known.digest == digest and not (retry and known.failure):
+                same = known.stamp == entry.stamp
+                self._entries[path] = known if same else replace(known, stamp=entry.stamp)
+                continue
+            self._entries[path] = entry
+            if digest not in seen:
+                seen.add(digest)
+                if cached := self._cache.extraction(digest):
+                    self._results[digest] = cached
+                else:
+                    yield Job(digest, language.name, source)
+
+    def _extraction(self, digest: bytes) -> Extraction | str:
+        return self._results.get(digest) or self._before.extractions[digest]
+
+    def _link(
+        self, entries: dict[str, Entry], files: dict[str, Extraction], layout_changed: bool
+    ) -> int:
+        linker, relinked = Linker(files, self._listing.manifests), 0
+        for done, path in enumerate(files):
+            self._progress("Linking", done, len(files))
+            links = entries[path].links
+            if links is None or not linker.still_holds(path, links, layout_changed):
+                entries[path] = replace(entries[path], links=linker.link(path))
+                relinked += 1
+        self._progress("Linking", len(files), len(files))
+        return relinked
+
+
+def _content_root(entries: dict[str, Entry], manifests: list[str]) -> str:
+    root = sha256()
+    for path, entry in entries.items():
+        if not entry.failure:
+            root.update(path.encode() + b"\0" + entry.digest)
+    root.update("\0".join(manifests).encode())
+    return root.hexdigest()

@@ -1,0 +1,44 @@
+; The captures are described in ../language.py.
+
+(class_definition name: (_) @name body: (_) @body) @class
+(function_definition name: (_) @name return_type: (_)? @type body: (_) @body) @function
+[(lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @scope
+
+(class_definition superclasses: (argument_list [(identifier) (attribute) (call)] @base))
+(class_definition superclasses: (argument_list (subscript value: (_) @base)))
+
+(assignment left: (identifier) @bind type: (_)? @type right: (_)? @value) @variable
+(type_alias_statement left: (type (identifier) @bind)) @variable
+(named_expression name: (_) @bind value: (_) @value)
+(assignment
+  left: (attribute object: (identifier) @receiver attribute: (_) @field)
+  type: (_)? @type
+  right: (_)? @value)
+
+(parameters (identifier) @bind)
+(lambda_parameters (identifier) @bind)
+(default_parameter name: (identifier) @bind)
+(typed_parameter . (identifier) @bind type: (_) @type)
+(typed_default_parameter name: (identifier) @bind type: (_) @type)
+(list_splat_pattern (identifier) @bind)
+(dictionary_splat_pattern (identifier) @bind)
+
+(pattern_list (identifier) @bind)
+(tuple_pattern (identifier) @bind)
+(list_pattern (identifier) @bind)
+(for_statement left: (identifier) @bind)
+(for_in_clause left: (identifier) @bind)
+(case_pattern (dotted_name . (identifier) @bind .))
+(keyword_pattern (dotted_name . (identifier) @bind .))
+(as_pattern_target (tuple (identifier) @bind))
+(except_clause (as_pattern . (_) @type (as_pattern_target (identifier) @bind)))
+; A context manager usually hands back itself.
+(with_item (as_pattern . (_) @guess (as_pattern_target (identifier) @bind)))
+
+(global_statement (identifier) @outer)
+(nonlocal_statement (identifier) @outer)
+
+[(import_statement) (import_from_statement) (future_import_statement)] @import
+
+(call function: [(identifier) (attribute) (parenthesized_expression)] @call)
+(decorator [(identifier) (attribute)] @call)

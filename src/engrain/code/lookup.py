@@ -1,0 +1,103 @@
+"""Finding the symbol that someone means, from any of the ways that they may spell it."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+
+from engrain.base.errors import EngrainError
+from engrain.base.text import one_line
+from engrain.code.graph import CodeGraph
+
+_LISTED = 10
+_AT_LINE = re.compile(r"(.+?):([0-9]{1,9})(?:[-:][0-9]+)?")
+
+
+class Lookup:
+    def __init__(self, graph: CodeGraph, root: Path) -> None:
+        self._graph, self._root = graph, root
+        self._files = {path: file for file, path in enumerate(graph.paths)}
+
+    def one(self, spelling: str) -> int:
+        nodes = self._all(spelling.strip())
+        if len(nodes) == 1:
+            return nodes[0]
+        shown = one_line(spelling)
+        if nodes:
+            nodes.sort(key=lambda node: bool(self._graph.in_tests[node]))
+            more = f"\n  and {len(nodes) - _LISTED} more" if len(nodes) > _LISTED else ""
+            raise EngrainError(f"'{shown}' is ambiguous. Name one of:{self._listing(nodes)}{more}")
+        if near := self._near(spelling.strip()):
+            raise EngrainError(f"No symbol or file is named '{shown}'. Near:{self._listing(near)}")
+        raise EngrainError(
+            f"No symbol or file is named '{shown}'. Write it like pkg/mod.py::Class.method, "
+            "Class.method, pkg/mod.py or pkg/mod.py:12."
+        )
+
+    def _all(self, spelling: str) -> list[int]:
+        graph = self._graph
+        if files := self._files_named(spelling):
+            return [int(graph.first_nodes[file]) for file in files]
+        if at_line := _AT_LINE.fullmatch(spelling):
+            files = self._files_named(at_line[1])
+            return [self._at_line(file, int(at_line[2])) for file in files]
+        path, _, name = spelling.removesuffix("()").rpartition("::")
+        nodes = self._by_last_name.get(name.rpartition(".")[2], [])
+        if path:
+            files = self._files_named(path)
+            nodes = [node for node in nodes if graph.file_of[node] in files]
+        exact = [node for node in nodes if graph.symbol(node).name == name]
+        if exact and (path or "." in name):
+            return exact
+        return [node for node in nodes if f".{self._dotted(node)}".endswith(f".{name}")]
+
+    def _files_named(self, spelling: str) -> list[int]:
+        path = spelling if spelling in self._files else spelling.replace("\\", "/")
+        path = path.removeprefix(f"{self._root.as_posix()}/").removeprefix("./")
+        if path in self._files:
+            return [self._files[path]]
+        return [file for known, file in self._files.items() if known.endswith(f"/{path}")]
+
+    def _at_line(self, file: int, line: int) -> int:
+        """The innermost symbol that shows the line, or else that spans it."""
+        symbols = self._graph.symbols_in(file)
+        if not 1 <= line <= symbols[0].end_line:
+            raise EngrainError(
+                f"{one_line(self._graph.paths[file])} has no line {line}: "
+                f"it ends at line {symbols[0].end_line}."
+            )
+        fits = [
+            (any(a <= line <= b for a, b in s.passages), s.start_line <= line <= s.end_line, number)
+            for number, s in enumerate(symbols)
+        ]
+        return int(self._graph.first_nodes[file]) + max(fits)[2]
+
+    def _dotted(self, node: int) -> str:
+        module, name = _module(self._graph.path(node)), self._graph.symbol(node).name
+        return f"{module}.{name}" if name else module
+
+    @cached_property
+    def _by_last_name(self) -> dict[str, list[int]]:
+        nodes = defaultdict(list)
+        for file, extraction in enumerate(self._graph.extractions):
+            for node, symbol in enumerate(extraction.symbols(), int(self._graph.first_nodes[file])):
+                name = symbol.name or _module(self._graph.paths[file])
+                nodes[name.rpartition(".")[2]].append(node)
+        return dict(nodes)
+
+    def _near(self, spelling: str) -> list[int]:
+        spelling = re.sub(r"(:[0-9]+)+$", "", spelling)
+        is_path = "::" not in spelling and ("/" in spelling or spelling.endswith(".py"))
+        last = re.split(r"[:./]", _module(spelling) if is_path else spelling)[-1]
+        names = difflib.get_close_matches(last, self._by_last_name, 3, 0.75)
+        return [node for name in names for node in self._by_last_name[name][:3]]
+
+    def _listing(self, nodes: list[int]) -> str:
+        return "".join(f"\n  {one_line(self._graph.id(node))}" for node in nodes[:_LISTED])
+
+
+def _module(path: str) -> str:
+    return path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")

@@ -1,0 +1,1 @@
+"""From a question to a text: candidates, packing, layers and fingerprints."""

@@ -1,0 +1,71 @@
+"""The text of a context: its layers, and how stored text is set in them so that it stays data.
+
+A line that starts with `## ` opens a layer and one that starts with `- ` opens an item. Stored
+text never starts a line: it follows an item's label, or the `|` that continues the item.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import StrEnum
+from itertools import groupby
+from typing import NamedTuple
+
+from engrain.base.text import escaped, one_line
+
+
+class Layer(StrEnum):
+    IDENTITY = "Identity"
+    CONSTRAINTS = "Constraints"
+    ENVIRONMENT = "Environment"
+    CODE = "Code"
+    FACTS = "Facts"
+    NEEDS_REVIEW = "Needs review"
+    CONVERSATION = "Conversation"
+
+    @property
+    def heading(self) -> str:
+        return f"## {self}\n"
+
+
+_PLACES = {layer: place for place, layer in enumerate(Layer)}
+
+
+class Piece(NamedTuple):
+    """An item that could go into a context."""
+
+    node: int
+    id: str
+    kind: str
+    layer: Layer
+    text: str
+    score: float
+    order: tuple[float, ...]  # its place in its layer
+    path: str | None = None
+    start_line: int | None = None
+    end_line: int | None = None
+
+
+def labelled(label: str, text: str) -> str:
+    first, *rest = text.replace("\r\n", "\n").strip("\n").split("\n")
+    return f"- {one_line(label)} {escaped(first)}\n{_continued(rest)}"
+
+
+def listing(label: str, lines: Iterable[str]) -> str:
+    return f"- {one_line(label)}\n{_continued(lines)}"
+
+
+def _continued(lines: Iterable[str]) -> str:
+    return escaped("".join([f"| {line}\n" if line else "|\n" for line in lines]))
+
+
+def arranged(pieces: Iterable[Piece]) -> list[Piece]:
+    return sorted(pieces, key=lambda piece: (_PLACES[piece.layer], piece.order))
+
+
+def render(pieces: list[Piece]) -> str:
+    """The text of pieces that are already arranged."""
+    return "\n".join(
+        layer.heading + "".join(piece.text for piece in group)
+        for layer, group in groupby(pieces, key=lambda piece: piece.layer)
+    )

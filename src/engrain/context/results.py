@@ -1,0 +1,54 @@
+"""A context, and its account of itself."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+from engrain.context.fingerprints import Fingerprint
+
+GraphState = Literal["ready", "unindexed"]
+
+
+class Item(Struct, frozen=True, kw_only=True):
+    id: str
+    kind: str
+    layer: str
+    tokens: int
+    why: str
+    path: str | None
+    start_line: int | None
+    end_line: int | None
+
+
+class Reach(Struct, frozen=True, kw_only=True):
+    candidates: int
+    """The memories and symbols in the pool before packing."""
+    expanded_past_core: int
+    """The nodes that were found more than two hops from a seed."""
+    gated_at_core: int
+    """The nodes two hops from a seed that were not expanded, as they do not match the query."""
+
+
+class Context(Struct, frozen=True, kw_only=True):
+    text: str
+    tokens: int
+    budget: int
+    items: tuple[Item, ...]
+    omitted: int
+    """The candidates that are not in the text."""
+    omitted_constraints: tuple[str, ...]
+    """The ids of any constraints among them."""
+    gather: str
+    packing: str
+    reach: Reach
+    graph_state: GraphState
+    frontier: int
+    content_root: str | None
+    embedder: str | None
+    """The embedder that was used, or None if memories were found by words alone."""
+    fingerprint: Fingerprint
+
+    def __str__(self) -> str:
+        return self.text

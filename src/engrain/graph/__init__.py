@@ -1,0 +1,1 @@
+"""Edges, gathering and spreading activation, shared by memory and code."""

@@ -1,0 +1,74 @@
+"""Edges as arrays over numbered nodes, and the graphs that yield them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from engrain.base.arrays import Floats, Ints, Mask, ranges
+
+
+class Edges(NamedTuple):
+    """Parallel arrays, with one entry for each way out of a node."""
+
+    source: Ints
+    target: Ints
+    step: Ints  # an index into STEPS
+    strength: Floats  # up to 1; less for a guess or a weak likeness
+
+    @classmethod
+    def of(cls, source: Ints, target: Ints, step: int, strength: Floats | float = 1) -> Edges:
+        size = len(source)
+        return cls(source, target, np.full(size, step), np.full(size, strength, float))
+
+    def where(self, kept: Mask) -> Edges:
+        return Edges(self.source[kept], self.target[kept], self.step[kept], self.strength[kept])
+
+    @classmethod
+    def joined(cls, parts: Sequence[Edges]) -> Edges:
+        if not parts:
+            return cls.of(np.empty(0, int), np.empty(0, int), 0)
+        return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+class Graph(Protocol):
+    def edges_from(self, nodes: Ints) -> Edges:
+        """Every step out of these nodes, whichever way the edge points, in a repeatable order."""
+
+
+class Adjacency:
+    """A fixed graph in compressed sparse rows, which can be walked in both directions."""
+
+    def __init__(
+        self, size: int, source: Ints, target: Ints, relation: Ints, strength: Floats
+    ) -> None:
+        start = np.concatenate([source, target])
+        order = np.argsort(start, kind="stable")
+        self._offsets = np.concatenate([[0], np.cumsum(np.bincount(start, minlength=size))])
+        self._target = np.concatenate([target, source])[order]
+        self._step = np.concatenate([2 * relation, 2 * relation + 1])[order]
+        self._strength = np.concatenate([strength, strength])[order]
+
+    def edges_from(self, nodes: Ints) -> Edges:
+        found, owner = ranges(self._offsets[nodes], self._offsets[nodes + 1])
+        return Edges(nodes[owner], self._target[found], self._step[found], self._strength[found])
+
+
+class Union:
+    """Several graphs as one, each taking the next run of node numbers."""
+
+    def __init__(self, parts: Sequence[tuple[Graph, int]]) -> None:
+        """Each part is a graph and its number of nodes."""
+        self._parts = parts
+
+    def edges_from(self, nodes: Ints) -> Edges:
+        found, first = [], 0
+        for graph, size in self._parts:
+            own = nodes[(nodes >= first) & (nodes < first + size)]
+            if len(own):
+                source, target, step, strength = graph.edges_from(own - first)
+                found.append(Edges(source + first, target + first, step, strength))
+            first += size
+        return Edges.joined(found)

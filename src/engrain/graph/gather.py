@@ -1,0 +1,42 @@
+"""Gathering the neighbourhood of the seeds, hop by hop."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engrain.base.arrays import Ints, Mask
+from engrain.graph.edges import Edges, Graph
+
+CORE_HOPS = 2
+
+
+class Pool(NamedTuple):
+    nodes: Ints  # ascending
+    hops: Ints  # each node's distance from the nearest seed
+    edges: Edges  # those that were walked; their ends are indexes into `nodes`
+    gated: int  # nodes at the rim of the core that were refused expansion
+
+
+def gather(graph: Graph, size: int, seeds: Ints, depth: int, gate: Mask | None = None) -> Pool:
+    """All within `depth` hops. With a `gate`, only the nodes that it admits lead past the core."""
+    hops = np.full(size, -1, np.int8)
+    hops[seeds] = 0
+    rim, walked, gated = np.unique(seeds), [], 0
+    for hop in range(depth):
+        if gate is not None and hop >= CORE_HOPS:
+            admitted = rim[gate[rim]]
+            if hop == CORE_HOPS:
+                gated = len(rim) - len(admitted)
+            rim = admitted
+        if not len(rim):
+            break
+        walked.append(graph.edges_from(rim))
+        reached = walked[-1].target
+        rim = np.unique(reached[hops[reached] < 0])
+        hops[rim] = hop + 1
+    nodes = np.flatnonzero(hops >= 0)
+    source, target, step, strength = Edges.joined(walked)
+    edges = Edges(np.searchsorted(nodes, source), np.searchsorted(nodes, target), step, strength)
+    return Pool(nodes, hops[nodes], edges, gated)

@@ -1,0 +1,64 @@
+"""The protocol for embedding models, and the guard that keeps their failures from a read."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+import numpy as np
+
+from engrain.base.arrays import Floats
+from engrain.base.errors import logger
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+RETRY_SECONDS = 300
+"""How long reads go on with words alone before a failed embedder is tried again."""
+
+
+@runtime_checkable
+class Embedder(Protocol):
+    @property
+    def name(self) -> str:
+        """Vectors are stored under this name, so it must change whenever they would."""
+
+    def embed(self, texts: Sequence[str]) -> ArrayLike:
+        """One vector for each text. A text's vector must not depend on the other texts."""
+
+
+class GuardedEmbedder:
+    """Yields unit vectors, or None while the embedder is failing, and reports a failure once."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._width: int | None = None
+        self._retry_at = 0.0
+        self.name = embedder.name
+        self.failure: str | None = None
+
+    def embed(self, texts: Sequence[str]) -> Floats | None:
+        if self.failure and time.monotonic() < self._retry_at:
+            return None
+        try:
+            vectors = self._checked(self._embedder.embed(texts), len(texts))
+        except Exception as error:  # someone else's code, which may raise anything
+            failure = " ".join(str(error).split()).rstrip(".") or type(error).__name__
+            # An embedder that many engines share marks a failure that it has already reported.
+            if not self.failure and not getattr(error, "reported", False):
+                logger.warning("Searching by words alone: the embedder failed: %s.", failure)
+            self.failure, self._retry_at = failure, time.monotonic() + RETRY_SECONDS
+            return None
+        self.failure = None
+        return vectors
+
+    def _checked(self, result: ArrayLike, count: int) -> Floats:
+        vectors = np.asarray(result, np.float32)
+        if vectors.ndim != 2 or vectors.shape != (count, self._width or vectors.shape[1] or 1):
+            raise ValueError(f"it returned an array of shape {vectors.shape} for {count} texts")
+        if not np.isfinite(vectors).all():
+            raise ValueError("it returned numbers that are not finite")
+        self._width = vectors.shape[1]
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)

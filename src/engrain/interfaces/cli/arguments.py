@@ -1,0 +1,117 @@
+"""The argument parser, made from the table of operations."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple, NoReturn
+
+import msgspec
+from msgspec import inspect
+
+from engrain.base.errors import EngrainError
+from engrain.base.version import VERSION
+from engrain.service.operation import Operation, Workplace
+from engrain.service.table import OPERATIONS
+
+_PLACE_OPTIONS = {
+    "root": ("FOLDER", "the project (default: the enclosing checkout)"),
+    "store": ("FILE", "the memory file (default: the project's own)"),
+    "namespace": ("NAME", "a separate memory within the store (default: default)"),
+}
+
+
+class Command(NamedTuple):
+    operation: Operation[Any]
+    place: Workplace
+    as_json: bool
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise EngrainError(f"{message}. See `{self.prog} --help`.")
+
+
+def parse(arguments: Sequence[str] | None) -> Command:
+    parser = build_parser()
+    parsed, strays = parser.parse_known_args(arguments)
+    given = vars(parsed)
+    name = given.pop("command")
+    if strays:
+        hint = "" if strays[0].startswith("-") else " Put a text of several words in quotes."
+        raise EngrainError(
+            f"unrecognized arguments: {' '.join(strays)}.{hint} "
+            f"See `{' '.join(filter(None, ['engrain', name]))} --help`."
+        )
+    if name is None:
+        parser.print_help()
+        parser.exit()
+    where = {}
+    for option in _PLACE_OPTIONS:
+        value = given.pop(option, os.environ.get(f"ENGRAIN_{option.upper()}") or None)
+        if value is not None:
+            where[option] = value
+    place = Workplace(**where, auto_update=not given.pop("no_update", False))
+    as_json = given.pop("json", False)
+    values = {key: value for key, value in given.items() if value is not None}
+    return Command(msgspec.convert(values, OPERATIONS[name]), place, as_json)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="engrain",
+        description="Memory for AI agents: facts, conversations and code in one graph.",
+        allow_abbrev=False,  # or adding an option could break someone's script
+    )
+    parser.add_argument("--version", action="version", version=f"engrain {VERSION}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, operation in OPERATIONS.items():
+        command = commands.add_parser(
+            name,
+            help=operation.__doc__,
+            description=operation.__doc__,
+            allow_abbrev=False,
+            argument_default=argparse.SUPPRESS,
+        )
+        described = inspect.type_info(operation)
+        assert isinstance(described, inspect.StructType)
+        for field in described.fields:
+            _add_argument(command, field, positional=field.name in operation.positional)
+        if operation.needs_code:
+            text = "answer from the code graph as it was last indexed"
+            command.add_argument("--no-update", action="store_true", help=text)
+        shared = command.add_argument_group("for every command")
+        for option, (placeholder, text) in _PLACE_OPTIONS.items():
+            text = f"{text}; or set ENGRAIN_{option.upper()}"
+            shared.add_argument(f"--{option}", metavar=placeholder, help=text)
+        shared.add_argument("--json", action="store_true", help="print the result as JSON")
+    return parser
+
+
+def _add_argument(
+    command: argparse.ArgumentParser, field: inspect.Field, *, positional: bool
+) -> None:
+    assert isinstance(field.type, inspect.Metadata)
+    kind, text = field.type.type, (field.type.extra_json_schema or {})["description"]
+    if isinstance(kind, inspect.UnionType):  # with None
+        kind = kind.types[0]
+    if positional:
+        optional: dict[str, Any] = {} if field.required else {"nargs": "?", "default": None}
+        command.add_argument(field.name, metavar=field.name.upper(), help=text, **optional)
+        return
+    options: dict[str, Any] = {"metavar": (field.type.extra or {})["placeholder"]}
+    if isinstance(kind, inspect.BoolType):
+        options = {"action": "store_true"}
+    elif isinstance(kind, inspect.VarTupleType):
+        options["action"], text = "append", f"{text}; repeat for more"
+    elif isinstance(kind, inspect.LiteralType):
+        options["choices"] = kind.values
+    elif isinstance(kind, inspect.IntType):
+        options["type"] = int
+    if field.default:
+        text = f"{text} (default: {field.default})"
+    flags = [f"--{field.name.replace('_', '-')}"]
+    if len(field.name) == 1:
+        flags.insert(0, f"-{field.name}")
+    command.add_argument(*flags, help=text, **options)

@@ -1,0 +1,1 @@
+"""Events, their fold, and what is true for a reader."""

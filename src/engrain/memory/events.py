@@ -1,0 +1,95 @@
+"""The events of the log. Their JSON is the stored format: add to it, and never change it."""
+
+from __future__ import annotations
+
+import re
+import reprlib
+from typing import Literal, get_args
+
+import msgspec
+
+from engrain.base import checks
+from engrain.base.errors import EngrainError
+
+FactKind = Literal["fact", "identity", "environment"]
+FACT_KINDS: tuple[FactKind, ...] = get_args(FactKind)
+
+GLOBAL = "global"
+AUTHORITIES = {"tool": 10, "agent": 20, "user": 30, "policy": 90}
+MAX_AUTHORITY = 1_000_000
+
+
+class _Event(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, tag_field="event"):
+    """Times are microseconds since 1970 in UTC, and other memories are named by position."""
+
+
+class Fact(_Event, frozen=True, tag="fact"):
+    text: str
+    at: int
+    authority: int
+    kind: FactKind = "fact"
+    key: str | None = None
+    supersedes: tuple[int, ...] = ()
+    depends_on: tuple[int, ...] = ()
+    scope: str = GLOBAL
+    audience: tuple[str, ...] = ()
+    constraint: bool = False
+    expires: int | None = None
+    source: str | None = None
+
+
+class Restatement(_Event, frozen=True, tag="restatement"):
+    """A fact asserted again. These values are the fact's from now on, and the links are added."""
+
+    fact: int
+    at: int
+    authority: int
+    supersedes: tuple[int, ...] = ()
+    depends_on: tuple[int, ...] = ()
+    constraint: bool = False
+    expires: int | None = None
+
+
+class Turn(_Event, frozen=True, tag="turn"):
+    text: str
+    at: int
+    speaker: str
+    session: str
+    scope: str = GLOBAL
+    audience: tuple[str, ...] = ()
+
+
+Event = Fact | Restatement | Turn
+
+_decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+decode = _decoder.decode
+
+
+def encode(event: Event) -> str:
+    return msgspec.json.encode(event).decode()
+
+
+def memory_id(position: int) -> str:
+    return f"m{position}"
+
+
+def position_in(identifier: str) -> int | None:
+    return int(identifier[1:]) if re.fullmatch(r"m[1-9][0-9]{0,17}", identifier) else None
+
+
+def authority_level(authority: int | str) -> int:
+    if not isinstance(authority, str):
+        return checks.number("authority", authority, 0, MAX_AUTHORITY)
+    if re.fullmatch(r"[0-9]{1,9}", authority):
+        return authority_level(int(authority))
+    if authority not in AUTHORITIES:
+        raise EngrainError(
+            f"authority must be a number or one of {', '.join(AUTHORITIES)}, "
+            f"not {reprlib.repr(authority)}."
+        )
+    return AUTHORITIES[authority]
+
+
+def authority_name(level: int) -> str:
+    """The highest named authority that the level reaches."""
+    return next((name for name, least in reversed(AUTHORITIES.items()) if level >= least), "tool")

@@ -1,0 +1,94 @@
+"""The edges between the memories of a view. Stored ones are read; `related_to` is worked out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from engrain.base.arrays import Floats, Ints, best, best_per_group, rounded
+from engrain.graph.edges import Edges
+from engrain.graph.relations import Relation, against, along
+from engrain.memory.view import View
+from engrain.search.lexical import LexicalIndex
+from engrain.search.terms import key_terms
+
+RARE = 5
+"""A term is rare if at most this many memories hold it."""
+
+CLOSE = 0.6
+"""The cosine from which two memories are related by meaning."""
+
+RELATED_PER_MEMORY = 4
+"""Only a memory's strongest likenesses become edges, which bounds what each hop can cost."""
+
+NEARBY = 256
+"""Close meanings are sought among this many memories nearest to the question, not among all."""
+
+_LOOKED_UP = 64  # the most holders that a rare term can have, counting dead and hidden ones
+_CHARACTERS_READ = 4000
+
+
+class MemoryGraph:
+    def __init__(
+        self, view: View, words: LexicalIndex, matrix: Floats | None, cosines: Floats | None
+    ) -> None:
+        self._view, self._words, self._matrix, self._cosines = view, words, matrix, cosines
+
+    def edges_from(self, nodes: Ints) -> Edges:
+        view, state = self._view, self._view.state
+        dead, standing = nodes[~view.standing[nodes]], nodes[view.standing[nodes]]
+        current = standing[view.current[standing]]
+        parts = [
+            Edges.of(current, state.next_turn.values[current], along(Relation.TEMPORAL_NEXT)),
+            Edges.of(current, state.previous_turn.values[current], against(Relation.TEMPORAL_NEXT)),
+            _listed(standing, state.premises, along(Relation.DEPENDS_ON)),
+            _listed(standing, state.dependents, against(Relation.DEPENDS_ON)),
+            self._related(current),
+        ]
+        if len(dead):  # a dead value leads to its successor and nowhere else
+            parts.append(Edges.of(dead, view.heirs[dead], against(Relation.SUPERSEDES)))
+        edges = Edges.joined(parts)
+        return edges.where(view.known[edges.target])
+
+    def _related(self, nodes: Ints) -> Edges:
+        """Likeness is derived on each read, so it costs a write nothing and is never stale."""
+        if not len(nodes):
+            return Edges.joined([])
+        size = len(self._view.current)
+        source, target, strength = map(np.concatenate, zip(*self._likenesses(nodes), strict=True))
+        kept = (source != target) & self._view.current[target]
+        pairs, inverse = np.unique(source[kept] * size + target[kept], return_inverse=True)
+        source, target = np.divmod(pairs, size)
+        strength = rounded(np.minimum(np.bincount(inverse, strength[kept]), 1))
+        top = best_per_group(source, strength, RELATED_PER_MEMORY)
+        return Edges.of(source[top], target[top], along(Relation.RELATED_TO), strength[top])
+
+    def _likenesses(self, nodes: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
+        state = self._view.state
+        terms = [key_terms(state.entry(node).text[:_CHARACTERS_READ]) for node in nodes.tolist()]
+        owners = np.repeat(nodes, [len(found) for found in terms])
+        wanted = np.array([term for found in terms for term in found], np.uint64)
+        which, holders = self._words.holders(wanted, _LOOKED_UP)
+        counted = self._view.current[holders]
+        which, holders = which[counted], holders[counted]
+        sharers = np.bincount(which)[which]
+        rare = sharers <= RARE
+        yield owners[which[rare]], holders[rare], 1 / sharers[rare]
+
+        if self._matrix is not None:
+            cosines = self._matrix[nodes] @ self._matrix[self._nearby].T
+            rows, columns = np.nonzero(rounded(cosines) >= CLOSE)
+            yield nodes[rows], self._nearby[columns], cosines[rows, columns]
+
+    @cached_property
+    def _nearby(self) -> Ints:
+        assert self._cosines is not None
+        return best(np.where(self._view.current, self._cosines + 1, 0), NEARBY)
+
+
+def _listed(nodes: Ints, links: Mapping[int, list[int]], step: int) -> Edges:
+    pairs = [(node, other) for node in nodes.tolist() for other in links.get(node, ())]
+    source, target = np.array(pairs, int).reshape(-1, 2).T
+    return Edges.of(source, target, step)

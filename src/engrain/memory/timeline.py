@@ -1,0 +1,100 @@
+"""Which of the writes to one key holds it at each moment, whatever order they arrived in."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from engrain.base.moments import NEVER
+
+
+class Claim(NamedTuple):
+    """A fact, or a restatement of one, bidding for a key. Claims sort by time, then by arrival."""
+
+    at: int
+    position: int
+    fact: int
+    authority: int
+    expires: int
+
+
+class Ending(NamedTuple):
+    """A write that ended a fact by naming it."""
+
+    at: int
+    position: int
+
+
+Endings = Mapping[int, Sequence[Ending]]
+
+
+class Outcome(NamedTuple):
+    """A claim holds from its own `at` until `end`, when the claim at `successor` takes over."""
+
+    position: int
+    end: int
+    successor: int
+
+
+class Timeline:
+    """Claims are taken in time order. Each takes the key unless a higher authority still holds it.
+
+    A holder that ends leaves the key empty: no earlier claim comes back.
+    """
+
+    def __init__(self) -> None:
+        self.claims: list[Claim] = []
+        self._holders: list[Claim] = []  # who holds the key once each claim has been heard
+
+    def holder_at(self, moment: int) -> Claim | None:
+        """The last claim to have taken the key by then. It may have ended since."""
+        return self._holder_before(bisect_left(self.claims, (moment + 1,)))
+
+    def obstacle(self, claim: Claim, endings: Endings) -> Claim | None:
+        """The holder that a new claim would lose to."""
+        holder = self.holder_at(claim.at)
+        return None if holder is None or _takes(claim, holder, endings) else holder
+
+    def insert(self, claim: Claim, endings: Endings) -> Iterator[Outcome]:
+        """Add a claim and yield the outcomes that change. A later one replaces an earlier one."""
+        first = bisect_left(self.claims, claim)
+        holder = self._holder_before(first)
+        self.claims.insert(first, claim)
+        self._holders.insert(first, holder or claim)
+        for index in range(first, len(self.claims)):
+            rival = self.claims[index]
+            if holder is None or _takes(rival, holder, endings):
+                if holder is not None:
+                    yield Outcome(holder.position, min(rival.at, holder.expires), rival.position)
+                if index > first and self._holders[index] is rival:
+                    return  # it won before as well, so all that follows stands
+                holder = rival
+            else:
+                yield Outcome(rival.position, rival.at, holder.position)
+                if self._holders[index] is holder:
+                    return
+            self._holders[index] = holder
+        assert holder is not None
+        yield Outcome(holder.position, holder.expires, 0)
+
+    def _holder_before(self, index: int) -> Claim | None:
+        return self._holders[index - 1] if index else None
+
+
+def _takes(claim: Claim, holder: Claim, endings: Endings) -> bool:
+    if _was_ended(claim.fact, claim.at, holder.position, endings):
+        return False  # the holder was written to replace it, or after it was gone
+    return (
+        claim.authority >= holder.authority
+        or holder.expires <= claim.at
+        or _was_ended(holder.fact, claim.at, claim.position, endings)
+    )
+
+
+def _was_ended(fact: int, at: int, position: int, endings: Endings) -> bool:
+    return any(end.at <= at and end.position <= position for end in endings.get(fact, ()))
+
+
+def expiry(expires: int | None) -> int:
+    return NEVER if expires is None else expires

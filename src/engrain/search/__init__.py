@@ -1,0 +1,1 @@
+"""Finding seeds: terms, the lexical index, vectors and their fusion."""

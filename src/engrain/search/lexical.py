@@ -1,0 +1,122 @@
+"""A resident inverted index that grows by segments, and BM25 over it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from engrain.base.arrays import Column, Floats, Ints, Mask, ranges, run_starts
+from engrain.search.bags import Bags
+
+SATURATION = 1.2
+"""BM25's k1: how long a repeated word keeps adding to the score."""
+
+
+class Matches(NamedTuple):
+    scores: Floats
+    ideal: float
+    """The score of a document of average length that has each term of the question once."""
+
+
+class _Segment:
+    """Postings sorted by term. Never changed once built."""
+
+    def __init__(self, terms: Ints, documents: Ints, counts: Ints) -> None:
+        order = np.argsort(terms)
+        terms = terms[order]
+        starts = run_starts(terms)
+        self.terms, self.offsets = terms[starts], np.append(starts, len(terms))
+        self.documents, self.counts = documents[order], counts[order]
+
+    def spans(self, terms: Ints) -> tuple[Ints, Ints]:
+        return (
+            self.offsets[self.terms.searchsorted(terms, "left")],
+            self.offsets[self.terms.searchsorted(terms, "right")],
+        )
+
+    def merged(self, other: _Segment) -> _Segment:
+        return _Segment(
+            np.concatenate([np.repeat(s.terms, np.diff(s.offsets)) for s in (self, other)]),
+            np.concatenate([self.documents, other.documents]),
+            np.concatenate([self.counts, other.counts]),
+        )
+
+
+class LexicalIndex:
+    """Documents are numbered in the order they were added. Scores do not depend on the segments."""
+
+    def __init__(self, length_penalty: float) -> None:
+        """`length_penalty` is BM25's b: 0 ignores a document's length, 1 divides by it."""
+        self._length_penalty = length_penalty
+        self._segments: list[_Segment] = []
+        self._lengths = Column(np.int64)
+
+    def __len__(self) -> int:
+        return len(self._lengths.values)
+
+    def add(self, bags: Bags) -> None:
+        sizes, counts = np.frombuffer(bags.sizes, np.uint32), np.frombuffer(bags.counts, np.uint8)
+        first, documents = len(self), np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        self._lengths.grow(first + len(sizes))
+        self._lengths.values[first:] = np.bincount(documents, counts, len(sizes))
+        segment = _Segment(np.frombuffer(bags.terms, np.uint64), documents + first, counts)
+        # Merging segments of like size keeps them few, and re-sorts a posting only log(n) times.
+        while self._segments and len(self._segments[-1].counts) <= 4 * len(segment.counts):
+            segment = self._segments.pop().merged(segment)
+        self._segments.append(segment)
+
+    def search(self, terms: Iterable[int], among: Mask | None = None) -> Matches:
+        """BM25 as if the documents outside `among` had never been added."""
+        lengths = self._lengths.values
+        size = len(self) if among is None else int(np.count_nonzero(among))
+        total = lengths.sum() if among is None else lengths.sum(where=among)
+        return self._bm25(self._postings(terms, among), lengths, size, int(total))
+
+    def search_groups(self, terms: Iterable[int], group_of: Ints, groups: int) -> Matches:
+        """BM25 over groups of documents, each group taken as one text."""
+        lengths = np.bincount(group_of, self._lengths.values, groups)
+        totals = (np.bincount(group_of[found], counts) for found, counts in self._postings(terms))
+        postings = ((np.flatnonzero(total), total[total > 0]) for total in totals)
+        return self._bm25(postings, lengths, groups, int(lengths.sum()))
+
+    def holders(self, terms: Ints, at_most: int) -> tuple[Ints, Ints]:
+        """Pairs of an index into `terms` and a document that holds it, for the uncommon terms."""
+        spans = [segment.spans(terms) for segment in self._segments]
+        uncommon = sum(stops - starts for starts, stops in spans) <= at_most
+        which, documents = [np.empty(0, int)], [np.empty(0, int)]
+        for segment, (starts, stops) in zip(self._segments, spans, strict=True):
+            found, owners = ranges(starts, np.where(uncommon, stops, starts))
+            which.append(owners)
+            documents.append(segment.documents[found])
+        return np.concatenate(which), np.concatenate(documents)
+
+    def _postings(
+        self, terms: Iterable[int], among: Mask | None = None
+    ) -> Iterable[tuple[Ints, Ints]]:
+        if not self._segments:
+            return
+        wanted = np.fromiter(terms, np.uint64)
+        spans = [(segment, *segment.spans(wanted)) for segment in self._segments]
+        for n in range(len(wanted)):
+            documents = np.concatenate([s.documents[a[n] : b[n]] for s, a, b in spans], dtype=int)
+            counts = np.concatenate([s.counts[a[n] : b[n]] for s, a, b in spans])
+            if among is not None and not (kept := among[documents]).all():
+                documents, counts = documents[kept], counts[kept]
+            yield documents, counts
+
+    def _bm25(
+        self, postings: Iterable[tuple[Ints, Ints]], lengths: Ints, size: int, total: int
+    ) -> Matches:
+        scores, ideal = np.zeros(len(lengths)), 0.0
+        flat = SATURATION * (1 - self._length_penalty)
+        per_word = SATURATION * self._length_penalty * size / max(total, 1)
+        for documents, counts in postings:
+            holders = max(len(documents), 1)  # a word that no one holds is as rare as can be seen
+            rarity = math.log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
+            damping = flat + per_word * lengths[documents]
+            scores[documents] += rarity * (SATURATION + 1) * counts / (counts + damping)
+            ideal += rarity
+        return Matches(scores, ideal)

@@ -1,0 +1,95 @@
+"""Operations that build the code graph and report on the whole engine."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from engrain.base.text import counted, one_line
+from engrain.code.results import CodeStatus, Update
+from engrain.service.operation import Operation, Workplace, about
+from engrain.status import Status
+
+_PROBLEMS_SHOWN = 10
+
+
+class UpdateGraph(Operation[Update], frozen=True, kw_only=True):
+    """Fold the files that have changed into the code graph."""
+
+    name = "update"
+
+    def run(self, place: Workplace) -> Update:
+        return place.project().update()
+
+    def show(self, result: Update) -> str:
+        changes = result.changes
+        counts = {"added": changes.added, "changed": changes.changed, "removed": changes.removed}
+        said = ", ".join(f"{count:,} {verb}" for verb, count in counts.items() if count)
+        work = f"{said}; {changes.parsed:,} parsed, {changes.relinked:,} linked"
+        summary = f"Indexed {_totals(result.code)} ({work if said else 'no changes'})."
+        return "".join(f"{line}\n" for line in [summary, *_problems(result.code)])
+
+    def remark(self, result: Update) -> str:
+        return "" if result.code.files else f"No Python files were found in {result.code.root}."
+
+
+class Index(UpdateGraph, frozen=True, kw_only=True):
+    """Read every file, build the code graph and write graph.json."""
+
+    name = "index"
+
+    out: Annotated[str | None, about("write graph.json to this folder as well", "FOLDER")] = None
+
+    def run(self, place: Workplace) -> Update:
+        update = place.project().update(rescan=True)
+        if self.out is not None:
+            place.project().export("json", Path(self.out, "graph.json"))
+        return update
+
+
+class ShowStatus(Operation[Status], frozen=True, kw_only=True):
+    """Show what is remembered and indexed, and what was skipped."""
+
+    name = "status"
+
+    def run(self, place: Workplace) -> Status:
+        return place.project().status()
+
+    def show(self, result: Status) -> str:
+        memory, code = result.memory, result.code
+        held = [counted(memory.facts, "current fact"), counted(memory.turns, "turn")]
+        if memory.other:
+            held.append(f"{memory.other:,} not current or restricted")
+        embedder = memory.embedder or "none: memories are found by words alone"
+        if memory.missing_vectors:
+            embedder += f" ({counted(memory.missing_vectors, 'memory', 'memories')} to embed)"
+        if memory.embedder_failure:
+            embedder += f"; failing: {memory.embedder_failure}"
+        rows = {
+            "Store": f"{memory.store} (namespace {memory.namespace})",
+            "Memory": ", ".join(held),
+            "Embedder": embedder,
+        }
+        if code:
+            rows["Root"] = code.root
+            rows["Code"] = (
+                _totals(code) if code.content_root else "not indexed: run `engrain index`"
+            )
+        lines = [f"{label:10}{one_line(value)}" for label, value in rows.items()]
+        return "".join(f"{line}\n" for line in [*lines, *(_problems(code) if code else [])])
+
+
+def _totals(code: CodeStatus) -> str:
+    totals = {"file": code.files, "symbol": code.symbols, "edge": code.edges}
+    return ", ".join(counted(count, noun) for noun, count in totals.items())
+
+
+def _problems(code: CodeStatus) -> list[str]:
+    lines = []
+    for title, problems in (("Skipped", code.skipped), ("Indexed in part", code.partial)):
+        if problems:
+            lines.append(f"{title}:")
+        lines += [f"  {one_line(p.path)}: {p.reason}" for p in problems[:_PROBLEMS_SHOWN]]
+        if len(problems) > _PROBLEMS_SHOWN:
+            lines.append(f"  and {len(problems) - _PROBLEMS_SHOWN:,} more (--json lists them all)")
+    return lines

@@ -1,0 +1,94 @@
+"""The shape of an operation, and the place that it runs in."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+
+from msgspec import Meta, Struct
+
+from engrain.base.errors import EngrainError
+from engrain.base.progress import Progress, unreported
+
+if TYPE_CHECKING:
+    from engrain.engine import Engine
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Workplace:
+    """Opens the engine that an operation asks for, on first need."""
+
+    root: str | None = None
+    store: str | None = None
+    namespace: str = "default"
+    auto_update: bool = True
+    progress: Progress = unreported
+    _engine: Engine | None = field(default=None, init=False)
+
+    def memory(self) -> Engine:
+        """A named store needs no project."""
+        return self._open(with_code=self.store is None)
+
+    def project(self) -> Engine:
+        return self._open(with_code=True)
+
+    def close(self) -> None:
+        if self._engine:
+            self._engine.close()
+
+    def _open(self, *, with_code: bool) -> Engine:
+        from engrain.config import Config
+        from engrain.engine import Engine
+
+        if self._engine is None:
+            config = Config(progress=self.progress, auto_update=self.auto_update)
+            if with_code:
+                self._engine = Engine.for_project(
+                    self._root(), store=self.store, namespace=self.namespace, config=config
+                )
+            else:
+                self._engine = Engine(self.store, namespace=self.namespace, config=config)
+        return self._engine
+
+    def _root(self) -> str | os.PathLike[str]:
+        from engrain.code.checkout import default_root
+
+        if self.root is not None:
+            return self.root
+        with suppress(FileNotFoundError):
+            return default_root(Path.cwd())
+        raise EngrainError("The current folder no longer exists. Name the project with --root.")
+
+
+class Operation(Struct, Generic[Result], frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Its fields are its arguments, and its docstring is its help."""
+
+    name: ClassVar[str]
+    positional: ClassVar[tuple[str, ...]] = ()
+    """The arguments that a command line gives without their names."""
+    needs_code: ClassVar[bool] = False
+    """Whether it brings the code graph up to date before it answers."""
+
+    def run(self, place: Workplace) -> Result:
+        raise NotImplementedError
+
+    def show(self, result: Result) -> str:
+        """The result as text, for a person or a model."""
+        raise NotImplementedError
+
+    def remark(self, result: Result) -> str:
+        """Anything worth saying beside the result that is not part of it."""
+        return ""
+
+    def is_negative(self, result: Result) -> bool:
+        """Whether the answer is one that a script would branch on, as when `diff` finds one."""
+        return False
+
+
+def about(description: str, placeholder: str | None = None) -> Meta:
+    return Meta(description=description, extra={"placeholder": placeholder})

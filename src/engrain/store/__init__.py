@@ -1,0 +1,1 @@
+"""The event log: one protocol and its back ends."""

@@ -1,0 +1,53 @@
+"""The protocol that every back end of the event log stands behind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol
+
+FORMAT = 1
+"""The version of the tables and of the events in them. A newer store is refused, not touched."""
+
+
+class Record(NamedTuple):
+    position: int  # from 1 in each namespace, with no gaps
+    uuid: bytes
+    recorded_at: int
+    body: str  # the event, as JSON
+
+
+class Log(Protocol):
+    """Totally ordered events for each namespace, and the vectors derived from them.
+
+    A log serves one thread at a time; its caller holds the lock. Failures are `EngrainError`s.
+    """
+
+    @property
+    def location(self) -> str:
+        """Where the log is, for people."""
+
+    def read(self, namespace: str, after: int) -> list[Record]:
+        """The records past a position, in order: those committed, and this transaction's own."""
+
+    def transaction(self, namespace: str) -> AbstractContextManager[None]:
+        """Exclude the namespace's other writers. On a clean exit all is durable; else nothing is.
+
+        Transactions nest: an inner one that fails undoes only its own appends.
+        """
+
+    def append(self, namespace: str, record: Record) -> None:
+        """Add the record at the next position, inside a transaction."""
+
+    def vectors(self, namespace: str, embedder: str, after: int) -> Iterator[tuple[int, bytes]]:
+        """The positions and vectors that one embedder has stored past a position."""
+
+    def vector_counts(self, namespace: str) -> dict[str, int]:
+        """How many vectors each embedder has stored."""
+
+    def save_vectors(
+        self, namespace: str, embedder: str, vectors: Iterable[tuple[int, bytes]]
+    ) -> None:
+        """Keep vectors if that is possible without a long wait. They can always be made again."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,256 @@
+"""The event log in a SQLite file, or in memory."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import apsw
+
+from engrain.base.errors import EngrainError, logger
+from engrain.store.log import FORMAT, Record
+
+APPLICATION_ID = int.from_bytes(b"Engr")
+WRITER_PATIENCE_SECONDS = 60
+VECTOR_PATIENCE_SECONDS = 0.5  # a read should not queue behind another process's batch
+_SMALLEST_DATABASE = 512
+
+_SCHEMA = f"""
+    CREATE TABLE events (
+        namespace TEXT NOT NULL, position INTEGER NOT NULL, uuid BLOB NOT NULL,
+        recorded_at INTEGER NOT NULL, body TEXT NOT NULL,
+        PRIMARY KEY (namespace, position)
+    ) STRICT, WITHOUT ROWID;
+    CREATE TABLE vectors (
+        namespace TEXT NOT NULL, embedder TEXT NOT NULL, position INTEGER NOT NULL,
+        vector BLOB NOT NULL,
+        PRIMARY KEY (namespace, embedder, position)
+    ) STRICT;
+    PRAGMA application_id = {APPLICATION_ID};
+    PRAGMA user_version = {FORMAT};
+"""
+
+_FOREIGN = "is not an Engrain store, and was left as it is. Name another file as the store."
+_CAUSES: dict[type[Exception], str] = {
+    apsw.NotADBError: _FOREIGN,
+    apsw.CorruptError: "is damaged. Restore it from a backup, or move it aside to start afresh.",
+    apsw.BusyError: "is locked by another writer. Try again once its batch has ended.",
+    apsw.FullError: "cannot grow because the disk is full. Free some space and try again.",
+    apsw.ReadOnlyError: "is read-only. Make the file and its folder writable.",
+    apsw.CantOpenError: "cannot be opened. Make the file and its folder readable and writable.",
+}
+
+
+class SqliteLog:
+    """A `Log` whose file is made by the first write, so that reading leaves nothing behind."""
+
+    def __init__(self, path: Path | None, prepare: Callable[[], object] | None = None) -> None:
+        """`prepare` makes the file's folder, just before the file is created."""
+        self._path, self._prepare = path, prepare
+        self._connection: apsw.Connection | None = None
+        self._depth = 0
+        with self._explained():
+            if path is not None and path.is_dir():
+                raise EngrainError(
+                    f"{path} is a folder. Name a file, such as {path / 'memory.db'}."
+                )
+            if path is not None and prepare is None and not path.parent.is_dir():
+                raise EngrainError(
+                    f"The folder {path.parent} does not exist. Create it, or name another store."
+                )
+            self._existing()
+
+    @property
+    def location(self) -> str:
+        return str(self._path or "in memory")
+
+    def read(self, namespace: str, after: int) -> list[Record]:
+        with self._explained():
+            rows = self._select(
+                "SELECT position, uuid, recorded_at, body FROM events"
+                " WHERE namespace = ? AND position > ? ORDER BY position",
+                namespace,
+                after,
+            )
+            return list(map(Record._make, rows))
+
+    @contextmanager
+    def transaction(self, namespace: str) -> Iterator[None]:
+        with self._explained():
+            connection = self._connection or self._created()
+            nested = self._depth > 0
+            if nested:
+                self._require_transaction(connection)
+            # Taking the write lock first: a transaction that reads and then asks for it can fail.
+            connection.execute("SAVEPOINT inner" if nested else "BEGIN IMMEDIATE")
+        self._depth += 1
+        try:
+            yield
+            with self._explained():
+                self._require_transaction(connection)
+                connection.execute("RELEASE inner" if nested else "COMMIT")
+        except BaseException:
+            with suppress(apsw.Error):  # after some errors SQLite has rolled back by itself
+                connection.execute("ROLLBACK TO inner; RELEASE inner" if nested else "ROLLBACK")
+            raise
+        finally:
+            self._depth -= 1
+
+    def append(self, namespace: str, record: Record) -> None:
+        assert self._connection is not None and self._depth
+        with self._explained():
+            self._connection.execute(
+                "INSERT INTO events VALUES (?, ?, ?, ?, ?)", (namespace, *record)
+            )
+
+    def vectors(self, namespace: str, embedder: str, after: int) -> Iterator[tuple[int, bytes]]:
+        with self._explained():
+            yield from self._select(
+                "SELECT position, vector FROM vectors"
+                " WHERE namespace = ? AND embedder = ? AND position > ?",
+                namespace,
+                embedder,
+                after,
+            )
+
+    def vector_counts(self, namespace: str) -> dict[str, int]:
+        with self._explained():
+            return dict(
+                self._select(
+                    "SELECT embedder, count(*) FROM vectors WHERE namespace = ? GROUP BY embedder",
+                    namespace,
+                )
+            )
+
+    def save_vectors(
+        self, namespace: str, embedder: str, vectors: Iterable[tuple[int, bytes]]
+    ) -> None:
+        assert self._connection is not None
+        self._connection.set_busy_timeout(int(1000 * VECTOR_PATIENCE_SECONDS))
+        try:
+            with self.transaction(namespace), self._explained():
+                self._connection.executemany(
+                    "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)",
+                    ((namespace, embedder, *entry) for entry in vectors),
+                )
+        except EngrainError as error:
+            logger.debug("Vectors were not stored: %s", error)
+        finally:
+            self._connection.set_busy_timeout(1000 * WRITER_PATIENCE_SECONDS)
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close(force=True)
+
+    def _select(self, sql: str, *arguments: str | int) -> apsw.Cursor | tuple[()]:
+        connection = self._connection or self._existing()
+        return connection.execute(sql, arguments) if connection else ()
+
+    def _existing(self) -> apsw.Connection | None:
+        """Connect if someone has made the store by now."""
+        if self._path is None or not self._path.exists():
+            return None
+        connection = self._connect()
+        try:
+            if self._has_tables(connection):
+                self._connection = connection
+        finally:
+            if self._connection is None:
+                connection.close()
+        return self._connection
+
+    def _created(self) -> apsw.Connection:
+        if existing := self._existing():
+            return existing
+        if self._prepare:
+            self._prepare()
+        connection = self._connect()
+        try:
+            _use_wal(connection)
+            connection.execute("BEGIN IMMEDIATE")
+            if not self._has_tables(connection):
+                connection.execute(_SCHEMA)
+            connection.execute("COMMIT")
+        except BaseException:
+            connection.close(force=True)
+            raise
+        self._connection = connection
+        return connection
+
+    def _connect(self) -> apsw.Connection:
+        path = self._path
+        # SQLite takes a very short file for an empty database, and would overwrite it.
+        size = path.stat().st_size if path and path.exists() else None
+        if path and size is not None and (not path.is_file() or 0 < size < _SMALLEST_DATABASE):
+            raise EngrainError(f"{path} {_FOREIGN}")
+        connection = apsw.Connection(os.fspath(path or ":memory:"))
+        connection.set_busy_timeout(1000 * WRITER_PATIENCE_SECONDS)
+        connection.execute(
+            "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF"
+        ).fetchall()
+        return connection
+
+    def _has_tables(self, connection: apsw.Connection) -> bool:
+        """True for our store and False for an empty database. Anything else is refused."""
+        owner, version, tables = connection.execute(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).get
+        if not (owner or version or tables):
+            return False
+        if owner != APPLICATION_ID:
+            raise EngrainError(f"{self.location} {_FOREIGN}")
+        if version > FORMAT:
+            raise EngrainError(
+                f"{self.location} is in format {version}, and this Engrain reads up to {FORMAT}. "
+                "Upgrade Engrain."
+            )
+        return True
+
+    def _require_transaction(self, connection: apsw.Connection) -> None:
+        if not connection.in_transaction:
+            raise EngrainError("An earlier error undid this batch. Run the whole batch again.")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (apsw.Error, OSError, UnicodeError) as error:
+            cause = _CAUSES.get(
+                type(error), f"could not be used ({error}). Check the disk and the permissions."
+            )
+            raise EngrainError(f"{self.location} {cause}") from error
+
+
+def move_if_idle(old: Path, new: Path) -> bool:
+    """Move a store that no process has open. The caller keeps others from opening it meanwhile."""
+    SqliteLog(old).close()  # refuses a file that is not ours
+    try:
+        with closing(apsw.Connection(os.fspath(old))) as connection:
+            # Leaving WAL mode folds the WAL into the file, and fails while another has it open.
+            if connection.pragma("journal_mode", "delete") != "delete":
+                return False
+        try:
+            old.rename(new)
+        finally:
+            with closing(apsw.Connection(os.fspath(old if old.exists() else new))) as connection:
+                _use_wal(connection)
+    except (apsw.Error, OSError):
+        pass
+    return not old.exists()
+
+
+def _use_wal(connection: apsw.Connection) -> None:
+    # Changing the journal mode does not wait for the busy timeout when two processes race.
+    deadline = time.monotonic() + WRITER_PATIENCE_SECONDS
+    while True:
+        try:
+            connection.pragma("journal_mode", "wal")
+            return
+        except apsw.BusyError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
