@@ -123,5 +123,6 @@ def _error_line(node: Node) -> int:
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
     if node.is_error:  # it may wrap whole statements that came before the fault
-        node = next((child for child in node.children if not child.child_count), node)
+        loose = (child for child in node.children if not (child.child_count or child.is_extra))
+        node = next(loose, node)
     return node.start_point.row + 1

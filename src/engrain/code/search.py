@@ -17,7 +17,7 @@ from engrain.search.terms import count_terms, key_terms
 # What a match counts for in each place, beside one in the symbol's own lines.
 NAME_WEIGHT = 0.5
 FILE_WEIGHT = 0.5  # in the file as a whole: a function is likelier if its neighbours match too
-PATH_WEIGHT = 0.5
+PATH_WEIGHT = 0.75
 
 TEST_WEIGHT = 0.5
 """Tests repeat the words of the code that they test, and would otherwise crowd it out."""
@@ -50,7 +50,7 @@ class CodeFindings:
         return self.code.symbol(node).name or self.code.path(node)
 
     def _matched(self) -> Floats:
-        code, terms = self.code, self.terms
+        code, terms = self.code, dict.fromkeys(self.terms, 1.0)
         bodies, names = code.body_index.search(terms), code.name_index.search(terms)
         files = code.body_index.search_groups(terms, code.file_of, len(code.paths))
         paths = code.path_index.search(terms)

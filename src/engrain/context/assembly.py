@@ -19,6 +19,7 @@ from engrain.context.packing import PACKERS
 from engrain.context.ranking import Ranking
 from engrain.context.request import Request, too_small
 from engrain.context.results import Context, GraphState, Item, Reach
+from engrain.context.worth import FAINT, worth
 from engrain.memory.events import memory_id
 from engrain.memory.search import MemoryFindings
 
@@ -27,15 +28,11 @@ IDENTITY_SHARE = 0.2
 ENVIRONMENT_SHARE = 0.15
 SESSION_SHARE = 0.3
 
-SHARPNESS = 4
-"""An item is worth its score to this power: one strong match, traded against several weak ones."""
-
 # The packer chooses among the best-ranked items: at least so many, and so many budgets' worth.
 LEAST_OFFERS = 150
 OFFERED_BUDGETS = 3
 
 _MISFITS = 50  # how many pinned memories may fail to fit before the rest are not tried
-_VALUE_UNITS = 10**12  # values are whole numbers, so that their sums are exact
 
 
 class _Basket:
@@ -82,7 +79,7 @@ class Assembly:
         focus = [node + self._first_symbol for node in code.focus] if code else []
         self._focus = [piece for node in focus for piece in self._pieces(node)]
         self._ranked = self._candidates()
-        self._offers = list(self._offered())
+        self._offers = self._offered()
 
     def context(self, graph_state: GraphState) -> Context:
         request, basket = self._request, self._fitted()
@@ -127,16 +124,21 @@ class Assembly:
         nodes = np.concatenate([memories[self._view.standing[memories]], nodes[len(memories) :]])
         return ranked(nodes, self._scores)
 
-    def _offered(self) -> Iterator[Piece]:
-        offers = total = 0
-        for node in self._ranked.tolist():
+    def _offered(self) -> list[Piece]:
+        is_code = self._ranked >= self._first_symbol
+        symbols, memories = self._ranked[is_code], self._ranked[~is_code]
+        if len(symbols):
+            memories = memories[self._scores[memories] >= FAINT]
+        offers = [*self._best_of(memories), *self._best_of(symbols)]
+        return sorted(offers, key=lambda piece: -piece.score)
+
+    def _best_of(self, nodes: Ints) -> Iterator[Piece]:
+        budget, offers, total = self._request.budget, 0, 0
+        for node in nodes.tolist():
             for piece in self._pieces(node):
                 yield piece
-                offers, total = (
-                    offers + 1,
-                    total + min(self._count(piece.text), self._request.budget),
-                )
-            if offers >= LEAST_OFFERS and total >= OFFERED_BUDGETS * self._request.budget:
+                offers, total = offers + 1, total + min(self._count(piece.text), budget)
+            if offers >= LEAST_OFFERS and total >= OFFERED_BUDGETS * budget:
                 return
 
     def _pieces(self, node: int) -> list[Piece]:
@@ -198,13 +200,8 @@ class Assembly:
         capacity = basket.room - sum(map(basket.opening_cost, {piece.layer for piece in offers}))
         if offers and self._count(offers[0].text) > capacity:  # the best match is not lost to size
             offers[0] = self._within(offers[0], capacity // 2) or offers[0]
-        top = max((piece.score for piece in offers), default=0) or 1
-        values = [
-            # The second term keeps the order of rank among equal scores, and those rounded to 0.
-            round(_VALUE_UNITS * (piece.score / top) ** SHARPNESS) + len(offers) - rank
-            for rank, piece in enumerate(offers)
-        ]
         costs = [self._count(piece.text) for piece in offers]
+        values = worth(offers, costs)
         for chosen in PACKERS[self._request.packing](values, costs, capacity):
             basket.add(offers[chosen], "")
         return basket

@@ -18,6 +18,7 @@ FAINTEST = 1e-3
 """Activation below this is not passed on."""
 
 _WEIGHTS = np.array([step.weight for step in STEPS])
+_ADDS = np.array([step.adds for step in STEPS])
 
 
 class Activation(NamedTuple):
@@ -47,10 +48,11 @@ def spread(pool: Pool, relevance: Floats, rounds: int) -> Activation:
     weight = _WEIGHTS[step] * strength / fan[kinds] ** FAN_DAMPING
 
     own = relevance[pool.nodes].astype(float)
+    counted = np.where(_ADDS[step], 0, own[target])
     received, via = np.zeros(len(own)), np.full(len(own), -1)
     pulse, origin = own, np.arange(len(own))
     for _ in range(rounds):
-        flow = pulse[source] * weight
+        flow = pulse[source] * weight - counted
         raises = (flow > np.maximum(received[target], FAINTEST)) & (origin[source] != target)
         edges = np.flatnonzero(raises)
         if not len(edges):

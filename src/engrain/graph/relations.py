@@ -29,6 +29,8 @@ class Step(NamedTuple):
     """The share of activation that gets across: reach, traded against drift from the question."""
     phrase: str
     """How the node that was reached stands to the one that reached it."""
+    adds: bool = True
+    """Whether it is evidence beside a node's own match. Likeness is not: like nodes match alike."""
 
 
 # Each relation has two steps: along the edge, then against it.
@@ -39,7 +41,7 @@ _STEPS = {
     Relation.INHERITS: (Step(0.25, "base of"), Step(0.2, "inherits from")),
     Relation.SUPERSEDES: (Step(0.0, "replaced by"), Step(0.9, "replaces")),
     Relation.DEPENDS_ON: (Step(0.5, "premise of"), Step(0.4, "depends on")),
-    Relation.RELATED_TO: (Step(0.25, "related to"), Step(0.25, "related to")),
+    Relation.RELATED_TO: (Step(0.5, "related to", adds=False),) * 2,
     Relation.TEMPORAL_NEXT: (Step(0.5, "follows"), Step(0.3, "precedes")),
 }
 STEPS = tuple(step for relation in Relation for step in _STEPS[relation])

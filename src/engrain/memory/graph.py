@@ -11,8 +11,7 @@ from engrain.base.arrays import Floats, Ints, best, best_per_group, rounded
 from engrain.graph.edges import Edges
 from engrain.graph.relations import Relation, against, along
 from engrain.memory.view import View
-from engrain.search.lexical import LexicalIndex
-from engrain.search.terms import key_terms
+from engrain.memory.words import Words
 
 RARE = 5
 """A term is rare if at most this many memories hold it."""
@@ -27,12 +26,11 @@ NEARBY = 256
 """Close meanings are sought among this many memories nearest to the question, not among all."""
 
 _LOOKED_UP = 64  # the most holders that a rare term can have, counting dead and hidden ones
-_CHARACTERS_READ = 4000
 
 
 class MemoryGraph:
     def __init__(
-        self, view: View, words: LexicalIndex, matrix: Floats | None, cosines: Floats | None
+        self, view: View, words: Words, matrix: Floats | None, cosines: Floats | None
     ) -> None:
         self._view, self._words, self._matrix, self._cosines = view, words, matrix, cosines
 
@@ -66,11 +64,9 @@ class MemoryGraph:
         return Edges.of(source[top], target[top], along(Relation.RELATED_TO), strength[top])
 
     def _likenesses(self, nodes: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
-        state = self._view.state
-        terms = [key_terms(state.entry(node).text[:_CHARACTERS_READ]) for node in nodes.tolist()]
+        terms = [self._words.terms_of(node) for node in nodes.tolist()]
         owners = np.repeat(nodes, [len(found) for found in terms])
-        wanted = np.array([term for found in terms for term in found], np.uint64)
-        which, holders = self._words.holders(wanted, _LOOKED_UP)
+        which, holders = self._words.index.holders(np.concatenate(terms), _LOOKED_UP)
         counted = self._view.current[holders]
         which, holders = which[counted], holders[counted]
         sharers = np.bincount(which)[which]

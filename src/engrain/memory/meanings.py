@@ -12,11 +12,14 @@ from engrain.base.progress import Progress
 from engrain.inference.embedder import GuardedEmbedder
 from engrain.memory.journal import Journal
 from engrain.memory.state import State
+from engrain.search.terms import key_terms
 from engrain.search.vectors import VectorIndex, stored_form
 
 EMBEDDED_AT_ONCE = 64  # also how much work an interruption can lose
 LOADED_AT_ONCE = 4096
 UNLOCKED_ROUNDS = 4
+WORDS_WEIGHED = 24  # each new word of a question costs a run of the model
+_WORDS_REMEMBERED = 4096
 STAGE = "Embedding memories"
 
 
@@ -26,6 +29,7 @@ class Meaning(NamedTuple):
     embedder: str
     matrix: Floats
     question: Floats
+    words: dict[str, Floats]  # of the question; none if it is long
 
 
 class Meanings:
@@ -35,6 +39,7 @@ class Meanings:
         self._state: State | None = None
         self._index = VectorIndex(0)
         self._missing: dict[int, None] = {}  # positions, in order
+        self._words: dict[str, Floats] = {}
 
     @contextmanager
     def reading(self, query: str) -> Iterator[tuple[State, Meaning | None]]:
@@ -43,22 +48,35 @@ class Meanings:
             if not state.frontier:  # nothing to compare with, so the model is not even loaded
                 yield state, None
                 return
-        question = self.embedder.embed([query])
-        if question is not None:
-            for _ in range(UNLOCKED_ROUNDS):
-                with self._journal.reading() as state:
-                    if not (missing := self._lacking(state, question.shape[1])):
-                        yield state, Meaning(self.embedder.name, self._index.matrix, question[0])
-                        return
-                if not self._make(state, missing):
-                    break
+        asked = self._asked(query)
+        for _ in range(UNLOCKED_ROUNDS if asked else 0):
+            assert asked
+            with self._journal.reading() as state:
+                if not (missing := self._lacking(state, len(asked[0]))):
+                    yield state, Meaning(self.embedder.name, self._index.matrix, *asked)
+                    return
+            if not self._make(state, missing):
+                asked = None
+                break
         with self._journal.reading() as state:
             # Each round was overtaken by new writes. The last few are embedded under the lock, so
             # that a steady stream of them cannot keep a read from ever being answered.
-            if question is not None and self._make(state, self._lacking(state, question.shape[1])):
-                yield state, Meaning(self.embedder.name, self._index.matrix, question[0])
+            if asked and self._make(state, self._lacking(state, len(asked[0]))):
+                yield state, Meaning(self.embedder.name, self._index.matrix, *asked)
             else:
                 yield state, None
+
+    def _asked(self, query: str) -> tuple[Floats, dict[str, Floats]] | None:
+        """The vectors of the question and of its words."""
+        words = list(dict.fromkeys(key_terms(query).values()))
+        known = {word: self._words.get(word) for word in words if len(words) <= WORDS_WEIGHED}
+        new = [word for word, vector in known.items() if vector is None]
+        vectors = self.embedder.embed([query, *new])
+        if vectors is None:
+            return None
+        made = dict(zip(new, vectors[1:], strict=True))
+        self._words = made if len(self._words) > _WORDS_REMEMBERED else self._words | made
+        return vectors[0], {word: v for word, v in known.items() if v is not None} | made
 
     def _make(self, state: State, texts: dict[int, str]) -> bool:
         """Embed and store. The journal is held only for the storing, unless the caller holds it."""

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from engrain.base import moments
-from engrain.base.arrays import Floats, Ints, best, best_per_group, rounded
+from engrain.base.arrays import Ints, best, best_per_group
 from engrain.graph.activation import spread
 from engrain.graph.findings import matched_words
 from engrain.graph.gather import CORE_HOPS, gather
@@ -18,17 +18,16 @@ from engrain.memory.graph import MemoryGraph
 from engrain.memory.journal import Journal, present
 from engrain.memory.meanings import Meaning, Meanings
 from engrain.memory.results import Hit
-from engrain.memory.state import Entry, State
+from engrain.memory.state import State
 from engrain.memory.view import Reader, View
-from engrain.search.bags import Bags
-from engrain.search.fusion import UNRELATED, fused
-from engrain.search.lexical import LexicalIndex
+from engrain.memory.words import Words, searchable
+from engrain.search.fusion import UNRELATED, cosines, fused, term_weights
 from engrain.search.terms import count_terms, key_terms
 
-LENGTH_PENALTY = 0.5
-"""BM25's b. A longer memory is usually one that says more, not one that rambles."""
-
 LEAST_SEEDS = 24
+
+LEAST_SHARE = 0.04
+"""A memory that scores under this share of the best hit is not a hit."""
 
 
 class MemoryFindings:
@@ -37,7 +36,7 @@ class MemoryFindings:
     def __init__(
         self,
         view: View,
-        words: LexicalIndex,
+        words: Words,
         query: str | None,
         meaning: Meaning | None,
         seeds: int,
@@ -45,12 +44,11 @@ class MemoryFindings:
         self.view, self._seed_count = view, max(seeds, LEAST_SEEDS)
         self.embedder = meaning.embedder if meaning else None
         self._terms = key_terms(query or "")
-        self._cosines = None
+        weights, self._cosines = dict.fromkeys(self._terms, 1.0), None
         if meaning:
-            self._cosines = rounded(meaning.matrix @ meaning.question) * view.known
-        self.relevance: Floats = np.zeros(len(view.known))
-        if query is not None:
-            self.relevance = fused(words.search(self._terms, view.known), self._cosines)
+            weights = term_weights(self._terms, meaning.question, meaning.words)
+            self._cosines = cosines(meaning.matrix, meaning.question, view.known)
+        self.relevance = fused(words.index.search(weights, view.known), self._cosines)
         self.graph = MemoryGraph(view, words, meaning.matrix if meaning else None, self._cosines)
 
     @cached_property
@@ -67,9 +65,9 @@ class MemoryFindings:
     def match(self, node: int) -> str:
         if not self.relevance[node]:
             return ""
-        held = count_terms(_searchable(self.view.state.entry(node)))
+        held = count_terms(searchable(self.view.state.entry(node)))
         reasons = [matched_words(word for term, word in self._terms.items() if term in held)]
-        if self._cosines is not None and self._cosines[node] > UNRELATED:
+        if self._cosines is not None and self._cosines[node] >= UNRELATED:
             reasons.append(f"near in meaning ({self._cosines[node]:.2f})")
         return "; ".join(filter(None, reasons))
 
@@ -82,8 +80,7 @@ class MemorySearch:
 
     def __init__(self, journal: Journal, meanings: Meanings | None) -> None:
         self._journal, self._meanings = journal, meanings
-        self._state: State | None = None
-        self._words = LexicalIndex(LENGTH_PENALTY)
+        self._words: Words | None = None
         self._latest: tuple[object, View] | None = None
 
     @contextmanager
@@ -91,10 +88,9 @@ class MemorySearch:
         self, query: str | None, reader: Reader, now: int | None, seeds: int
     ) -> Iterator[MemoryFindings]:
         with self._reading(query) as (state, meaning):
-            if state is not self._state:
-                self._state, self._words, self._latest = state, LexicalIndex(LENGTH_PENALTY), None
-            if new := state.entries[len(self._words) :]:
-                self._words.add(Bags.of(_searchable(entry) if entry else "" for entry in new))
+            if self._words is None or self._words.state is not state:
+                self._words, self._latest = Words(state), None
+            self._words.catch_up()
             view = self._view(state, reader, present(state) if now is None else now)
             yield MemoryFindings(view, self._words, query, meaning, seeds)
 
@@ -102,8 +98,9 @@ class MemorySearch:
         with self.find(query, reader, now, seeds=2 * k) as found:
             pool = gather(found.graph, len(found.relevance), found.seeds, CORE_HOPS)
             activation = spread(pool, found.relevance, CORE_HOPS)
-            hits = []
-            for index in best(activation.scores * found.view.current[pool.nodes], k).tolist():
+            scores, hits = activation.scores * found.view.current[pool.nodes], []
+            scores[scores < LEAST_SHARE * scores.max(initial=0)] = 0
+            for index in best(scores, k).tolist():
                 node = int(pool.nodes[index])
                 why = activation.why(index, found.match(node), found.name)
                 hits.append(_hit(found.view.state, node, float(activation.scores[index]), why))
@@ -123,11 +120,6 @@ class MemorySearch:
         if self._latest is None or self._latest[0] != inputs:
             self._latest = inputs, View(state, reader, now)
         return self._latest[1]
-
-
-def _searchable(entry: Entry) -> str:
-    tag = entry.speaker if isinstance(entry, Turn) else entry.key
-    return f"{tag} {entry.text}" if tag else entry.text
 
 
 def _hit(state: State, node: int, score: float, why: str) -> Hit:

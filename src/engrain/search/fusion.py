@@ -2,29 +2,67 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from engrain.base.arrays import Floats, rounded
+from engrain.base.arrays import Floats, Mask, rounded
 from engrain.search.lexical import Matches
 
-UNRELATED = 0.15
+UNRELATED = 0.12
 """The cosine below which two texts are taken to have nothing in common."""
 
-MEANING_SHARE = 0.6
+MEANING_SHARE = 0.5
 """What meaning counts for beside words: paraphrases, traded against exact names and numbers."""
+
+COMMON_GROUND = 0.5
+"""How much of what all the documents share ("the user...") is taken out of a question's vector."""
+
+_LEAST_WORD_WEIGHT = 0.05
+_SAMPLE = 256  # documents that stand for all of them in the mean
+_FEW = 20  # with so many documents, their mean is trusted by half
 
 
 def by_words(matches: Matches) -> Floats:
-    """Relevance from 0 to 1: near 1 only if the best document answers most of the question."""
-    top = matches.scores.max(initial=0)
-    if top <= 0:
-        return matches.scores
-    # The root keeps a long question, which no document can cover, from flattening every score.
-    return rounded(matches.scores * (min(top / matches.ideal, 1) ** 0.5 / top))
+    """Relevance from 0 to 1: near 1 only if the best document covers the question."""
+    coverage = _coverage(matches)
+    # With no other evidence, the best of a poor field is still worth showing.
+    return rounded(coverage / (coverage.max(initial=0) ** 0.5 or 1))
 
 
 def fused(matches: Matches, cosines: Floats | None) -> Floats:
+    """Coverage is squared: half of a question's words is much less than half of an answer."""
     if cosines is None:
-        return by_words(matches)
-    meaning = np.maximum(cosines - UNRELATED, 0) / (1 - UNRELATED)
-    return rounded(MEANING_SHARE * meaning + (1 - MEANING_SHARE) * by_words(matches))
+        relevance = by_words(matches)
+        return rounded(relevance**2 / (relevance.max(initial=0) or 1))
+    meaning = np.where(cosines >= UNRELATED, cosines, 0)
+    return rounded(MEANING_SHARE * meaning + (1 - MEANING_SHARE) * _coverage(matches) ** 2)
+
+
+def term_weights(
+    terms: Mapping[int, str], question: Floats, words: Mapping[str, Floats]
+) -> dict[int, float]:
+    """How much of the question's meaning each term carries.
+
+    Rarity alone cannot tell that in "What theme does the user like?" a store that happens to say
+    "like" once has not answered; the model can.
+    """
+    return {
+        term: max(round(float(words[word] @ question), 2), _LEAST_WORD_WEIGHT) if words else 1
+        for term, word in terms.items()
+    }
+
+
+def cosines(matrix: Floats, question: Floats, among: Mask) -> Floats:
+    """Each row's likeness to what sets the question apart from the rows in general."""
+    rows = np.flatnonzero(among)
+    if len(rows):
+        mean = matrix[rows[:: -(-len(rows) // _SAMPLE)]].mean(axis=0)
+        share = COMMON_GROUND * len(rows) / (len(rows) + _FEW)
+        question = question - mean * float(share * (question @ mean) / (mean @ mean or 1))
+        question = question / (np.linalg.norm(question) or 1)
+    return rounded((matrix @ question) * among)
+
+
+def _coverage(matches: Matches) -> Floats:
+    return matches.scores / (max(float(matches.scores.max(initial=0)), matches.ideal) or 1)

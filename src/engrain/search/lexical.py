@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +14,14 @@ from engrain.search.bags import Bags
 SATURATION = 1.2
 """BM25's k1: how long a repeated word keeps adding to the score."""
 
+TELLING_TERMS = 4
+"""Holding this many of a question's best terms is a full match, however long the question."""
+
 
 class Matches(NamedTuple):
     scores: Floats
     ideal: float
-    """The score of a document of average length that has each term of the question once."""
+    """The score of a document of average length with the question's most telling terms, once."""
 
 
 class _Segment:
@@ -68,19 +71,19 @@ class LexicalIndex:
             segment = self._segments.pop().merged(segment)
         self._segments.append(segment)
 
-    def search(self, terms: Iterable[int], among: Mask | None = None) -> Matches:
-        """BM25 as if the documents outside `among` had never been added."""
+    def search(self, terms: Mapping[int, float], among: Mask | None = None) -> Matches:
+        """BM25 for weighted terms, as if the documents outside `among` had never been added."""
         lengths = self._lengths.values
         size = len(self) if among is None else int(np.count_nonzero(among))
         total = lengths.sum() if among is None else lengths.sum(where=among)
-        return self._bm25(self._postings(terms, among), lengths, size, int(total))
+        return self._bm25(terms, self._postings(terms, among), lengths, size, int(total))
 
-    def search_groups(self, terms: Iterable[int], group_of: Ints, groups: int) -> Matches:
+    def search_groups(self, terms: Mapping[int, float], group_of: Ints, groups: int) -> Matches:
         """BM25 over groups of documents, each group taken as one text."""
         lengths = np.bincount(group_of, self._lengths.values, groups)
         totals = (np.bincount(group_of[found], counts) for found, counts in self._postings(terms))
         postings = ((np.flatnonzero(total), total[total > 0]) for total in totals)
-        return self._bm25(postings, lengths, groups, int(lengths.sum()))
+        return self._bm25(terms, postings, lengths, groups, int(lengths.sum()))
 
     def holders(self, terms: Ints, at_most: int) -> tuple[Ints, Ints]:
         """Pairs of an index into `terms` and a document that holds it, for the uncommon terms."""
@@ -108,15 +111,20 @@ class LexicalIndex:
             yield documents, counts
 
     def _bm25(
-        self, postings: Iterable[tuple[Ints, Ints]], lengths: Ints, size: int, total: int
+        self,
+        terms: Mapping[int, float],
+        postings: Iterable[tuple[Ints, Ints]],
+        lengths: Ints,
+        size: int,
+        total: int,
     ) -> Matches:
-        scores, ideal = np.zeros(len(lengths)), 0.0
+        scores, worths = np.zeros(len(lengths)), []
         flat = SATURATION * (1 - self._length_penalty)
         per_word = SATURATION * self._length_penalty * size / max(total, 1)
-        for documents, counts in postings:
+        for weight, (documents, counts) in zip(terms.values(), postings, strict=False):
             holders = max(len(documents), 1)  # a word that no one holds is as rare as can be seen
-            rarity = math.log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
+            worth = weight * math.log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
             damping = flat + per_word * lengths[documents]
-            scores[documents] += rarity * (SATURATION + 1) * counts / (counts + damping)
-            ideal += rarity
-        return Matches(scores, ideal)
+            scores[documents] += worth * (SATURATION + 1) * counts / (counts + damping)
+            worths.append(worth)
+        return Matches(scores, sum(sorted(worths)[-TELLING_TERMS:]))

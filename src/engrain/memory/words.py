@@ -1,0 +1,40 @@
+"""The words of one state's memories."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+
+from engrain.base.arrays import Ints
+from engrain.memory.events import Turn
+from engrain.memory.state import Entry, State
+from engrain.search.bags import Bags
+from engrain.search.lexical import LexicalIndex
+from engrain.search.terms import key_terms
+
+LENGTH_PENALTY = 0.5
+"""BM25's b. A longer memory is usually one that says more, not one that rambles."""
+
+_CHARACTERS_RELATED = 4000  # how much of a long memory is read for what it is related to
+_REMEMBERED = 20_000
+
+
+class Words:
+    def __init__(self, state: State) -> None:
+        self.state, self.index = state, LexicalIndex(LENGTH_PENALTY)
+
+        @lru_cache(_REMEMBERED)
+        def terms_of(position: int) -> Ints:
+            return np.fromiter(key_terms(state.entry(position).text[:_CHARACTERS_RELATED]), "u8")
+
+        self.terms_of = terms_of
+
+    def catch_up(self) -> None:
+        if new := self.state.entries[len(self.index) :]:
+            self.index.add(Bags.of(searchable(entry) if entry else "" for entry in new))
+
+
+def searchable(entry: Entry) -> str:
+    tag = entry.speaker if isinstance(entry, Turn) else entry.key
+    return f"{tag} {entry.text}" if tag else entry.text
