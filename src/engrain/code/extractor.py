@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from array import array
 from collections import defaultdict
+from itertools import pairwise
 
 from msgspec.msgpack import encode
 from tree_sitter import Node, Parser, Query, QueryCursor
@@ -125,4 +126,7 @@ def _error_line(node: Node) -> int:
     if node.is_error:  # it may wrap whole statements that came before the fault
         loose = (child for child in node.children if not (child.child_count or child.is_extra))
         node = next(loose, node)
+    elif node.parent is None:  # what is missing has no node: the line break between two statements
+        pairs = pairwise(child for child in node.named_children if not child.is_extra)
+        node = next((b for a, b in pairs if a.end_point.row == b.start_point.row), node)
     return node.start_point.row + 1

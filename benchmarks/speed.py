@@ -1,0 +1,135 @@
+"""Time the engine beside a floor or a peer, in one run: python benchmarks/speed.py SOURCE_TREE
+
+The tree is copied and indexed. The memories are its sentences: docstrings, comments and prose.
+"""
+
+import argparse
+import random
+import re
+import shutil
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import apsw
+import numpy as np
+import tree_sitter
+import tree_sitter_python
+
+from engrain import Config, Engine
+
+WORDS = Config(embedder=None)
+SENTENCE = re.compile(r"[A-Z][a-z]+(?:[\s,]+[\w'()-]+){5,40}\.")
+WIDTH = 384
+
+
+class FreeVectors:
+    """MiniLM's width at no cost, so that the search is timed and not the model."""
+
+    name = "random"
+
+    def embed(self, texts):
+        return [np.random.default_rng(hash(text) % 2**32).normal(size=WIDTH) for text in texts]
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def median(work, inputs):
+    return statistics.median(seconds(lambda x=x: work(x)) for x in inputs)
+
+
+def report(work, ours, against, theirs):
+    print(
+        f"| {work} | {1000 * ours:,.2f} ms | {against} | {1000 * theirs:,.2f} ms "
+        f"| {ours / theirs:.2f} |",
+        flush=True,
+    )
+
+
+def sentences(tree, count):
+    files = sorted(
+        path for path in tree.rglob("*") if path.suffix in (".py", ".txt", ".rst", ".md")
+    )
+    found = (SENTENCE.findall(path.read_text(errors="replace")) for path in files)
+    distinct = sorted({" ".join(sentence.split()) for each in found for sentence in each})
+    pick = random.Random(0)
+    return [f"{pick.choice(distinct)} {pick.choice(distinct)}" for _ in range(count)]
+
+
+def code(root, queries):
+    parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_python.language()))
+    files = sorted(root.rglob("*.py"))
+    parse = seconds(lambda: all(parser.parse(path.read_bytes()) for path in files))
+
+    def index():
+        with Engine.for_project(root, config=WORDS) as engine:
+            engine.update()
+
+    cold = seconds(index)
+    report("Cold index, with graph.json", cold, "tree-sitter's parse alone, one core", parse)
+    report("Open, with nothing changed", seconds(index), "the cold index", cold)
+    with Engine.for_project(root, config=WORDS) as engine:
+        engine.build_context(queries[0])
+        report("Context of 4,000 tokens", median(engine.build_context, queries), "the same", cold)
+        with files[len(files) // 2].open("a") as file:
+            file.write("\ndef added(): ...\n")
+        report("Update after one edit", seconds(engine.update), "the same", cold)
+
+
+def memory(scratch, texts, queries):
+    store, size = scratch / "memory.db", f"{len(texts):,}"
+    with Engine(store, config=WORDS) as engine, engine.batch():
+        for text in texts:
+            engine.ingest_fact(text)
+
+    peer = apsw.Connection(str(scratch / "peer.db"))
+    peer.pragma("journal_mode", "wal")
+    peer.pragma("synchronous", "full")
+    peer.execute("CREATE TABLE bare (text); CREATE VIRTUAL TABLE words USING fts5(text)")
+    with peer:
+        peer.executemany("INSERT INTO words VALUES (?)", ((text,) for text in texts))
+
+    def fts(query):
+        match = " OR ".join(f'"{word}"' for word in query.split())
+        peer.execute("SELECT text FROM words(?) ORDER BY rank LIMIT 5", (match,)).fetchall()
+
+    with Engine(store, config=WORDS) as engine:
+        opening = seconds(lambda: engine.retrieve(queries[0]))
+        read = seconds(lambda: peer.execute("SELECT text FROM words").fetchall())
+        report(f"Open {size} memories and answer", opening, "reading their texts", read)
+        ours = median(engine.retrieve, queries)
+        report("`retrieve`, words alone", ours, "a ranked FTS5 query", median(fts, queries))
+        floor = median(lambda text: peer.execute("INSERT INTO bare VALUES (?)", (text,)), queries)
+        report("A durable write", median(engine.ingest_fact, queries), "a bare commit", floor)
+
+    with Engine(store, config=Config(embedder=FreeVectors())) as engine:
+        engine.retrieve(queries[0])
+        matrix = np.random.default_rng(0).random((len(texts), WIDTH), np.float32)
+        floor = median(lambda _: matrix @ matrix[0], queries)
+        ours = median(engine.retrieve, queries)
+        report("`retrieve` with vectors", ours, "one matrix product", floor)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tree", type=Path)
+    parser.add_argument("--memories", type=int, default=100_000)
+    arguments = parser.parse_args()
+    texts = sentences(arguments.tree, arguments.memories)
+    queries = [" ".join(re.findall(r"\w+", text)[:5]) for text in texts[:100]]
+    print("| Work | Time | Against | Its time | Ratio |\n| --- | --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as scratch:
+        skip = shutil.ignore_patterns(".engrain", ".git")
+        root = shutil.copytree(arguments.tree, Path(scratch, "tree"), symlinks=True, ignore=skip)
+        time.sleep(2)  # files this fresh are always read again
+        code(root, queries)
+        memory(Path(scratch), texts, queries)
+
+
+if __name__ == "__main__":
+    main()
