@@ -52,9 +52,7 @@ def report(work, ours, against, theirs):
 
 
 def sentences(tree, count):
-    files = sorted(
-        path for path in tree.rglob("*") if path.suffix in (".py", ".txt", ".rst", ".md")
-    )
+    files = sorted(p for p in tree.rglob("*") if p.suffix in (".py", ".txt", ".rst", ".md"))
     found = (SENTENCE.findall(path.read_text(errors="replace")) for path in files)
     distinct = sorted({" ".join(sentence.split()) for each in found for sentence in each})
     pick = random.Random(0)
