@@ -14,7 +14,7 @@ if _TYPE_CHECKING:
     from engrain.context.results import Context, Item
     from engrain.engine import Engine
     from engrain.inference.embedder import Embedder
-    from engrain.memory.results import Hit, Written
+    from engrain.memory.results import Hit, Memory, Page, Written
     from engrain.status import Status
 
 __all__ = [
@@ -28,6 +28,8 @@ __all__ = [
     "Fingerprint",
     "Hit",
     "Item",
+    "Memory",
+    "Page",
     "Status",
     "Update",
     "Written",
@@ -46,7 +48,7 @@ _HOMES = {
     "context.results": ("Context", "Item"),
     "engine": ("Engine",),
     "inference.embedder": ("Embedder",),
-    "memory.results": ("Hit", "Written"),
+    "memory.results": ("Hit", "Memory", "Page", "Written"),
     "status": ("Status",),
 }
 

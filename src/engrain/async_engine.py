@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import asyncio
+import copy
 import functools
 import os
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
 from contextvars import ContextVar
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
+from engrain.base.errors import EngrainError
+from engrain.base.moments import When
 from engrain.config import Config
 from engrain.engine import Engine
 from engrain.project import Store
@@ -62,8 +65,33 @@ class AsyncEngine:
         self._engine = engine
         self._batches: set[ThreadPoolExecutor] = set()
 
+    def namespace(self, name: str, include: Iterable[str] = ()) -> Self:
+        """A view of another namespace, which also reads those in `include`."""
+        return self._view(self._engine.namespace(name, include))
+
+    def acting_as(self, authority: int | str = "agent", roles: Iterable[str] = ()) -> Self:
+        """A view that sees only what these roles may, and changes nothing above this authority."""
+        return self._view(self._engine.acting_as(authority, roles))
+
+    async def fold_at(self, point: int | When, *, config: Config | None = None) -> Self:
+        """A read-only view of memory as it was at a frontier or a time, maybe configured anew."""
+        return self._view(await _awaitable(Engine.fold_at)(self, point, config=config))
+
+    def _view(self, engine: Engine) -> Self:
+        view = copy.copy(self)
+        view._engine = engine
+        return view
+
     ingest_fact = _awaitable(Engine.ingest_fact)
     ingest_turn = _awaitable(Engine.ingest_turn)
+    retract = _awaitable(Engine.retract)
+    confirm = _awaitable(Engine.confirm)
+    forget = _awaitable(Engine.forget)
+    compact = _awaitable(Engine.compact)
+    import_file = _awaitable(Engine.import_file)
+    get = _awaitable(Engine.get)
+    history = _awaitable(Engine.history)
+    memories = _awaitable(Engine.memories)
     retrieve = _awaitable(Engine.retrieve)
     build_context = _awaitable(Engine.build_context)
     update = _awaitable(Engine.update)
@@ -74,13 +102,14 @@ class AsyncEngine:
     @property
     def frontier(self) -> int:
         """The number of events in this namespace's log."""
-        return self._engine._journal.frontier_without_waiting()
+        return self._engine._vantage.own.journal.frontier_without_waiting()
 
     @asynccontextmanager
     async def batch(self) -> AsyncIterator[Self]:
         """One transaction for the writes of this task, and of the tasks that it starts."""
-        outer = self._own_batch()
-        thread = outer or ThreadPoolExecutor(1)
+        if self._own_batch():  # undoing it would take with it the writes of other tasks
+            raise EngrainError("A batch is already open here, and async batches do not nest.")
+        thread = ThreadPoolExecutor(1)
         self._batches.add(thread)
         token, transaction = _batch_threads.set((*_batch_threads.get(), thread)), ExitStack()
         error: BaseException | None = None
@@ -96,9 +125,8 @@ class AsyncEngine:
             ending = thread.submit(
                 transaction.__exit__, type(error) if error else None, error, None
             )
-            if outer is None:
-                self._batches.remove(thread)
-                thread.shutdown(wait=False)
+            self._batches.remove(thread)
+            thread.shutdown(wait=False)
             _batch_threads.reset(token)
             await asyncio.shield(asyncio.wrap_future(ending))  # it must end, even if cancelled
 

@@ -41,6 +41,12 @@ class Config:
     auto_update: bool = True
     """Whether a project's code graph is brought up to date the first time that it is needed."""
 
+    redact: bool = True
+    """Whether well-known secrets and card numbers are taken out of a memory before it is stored."""
+
+    layer_cache: bool = True
+    """Whether parts of earlier contexts are reused. It changes the time, and never the result."""
+
     def __post_init__(self) -> None:
         if self.embedder is not None and not isinstance(self.embedder, Embedder):
             raise EngrainError("embedder must be None, or have a `name` and an `embed(texts)`.")

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from typing import Self
 
-from engrain.base import checks, moments
+from engrain.base import checks
 from engrain.base.errors import EngrainError
+from engrain.base.files import write_output
 from engrain.base.moments import When
 from engrain.base.version import VERSION
 from engrain.code.checkout import Checkout
@@ -16,20 +19,29 @@ from engrain.code.codebase import Codebase
 from engrain.code.results import Update
 from engrain.config import Config
 from engrain.context.builder import build_context
+from engrain.context.cache import LayerCache
 from engrain.context.request import Request
 from engrain.context.results import Context, GraphState
-from engrain.export.files import export_graph, refresh_graph_json
-from engrain.inference.embedder import GuardedEmbedder
-from engrain.memory import writes
+from engrain.export.files import graph_export, refresh_graph_json
+from engrain.memory import forgetting, search, summaries
 from engrain.memory.census import census
-from engrain.memory.journal import Journal
-from engrain.memory.meanings import Meanings
-from engrain.memory.results import Hit, Written
-from engrain.memory.search import MemorySearch
-from engrain.memory.view import Reader
+from engrain.memory.journal import SharedLog
+from engrain.memory.results import (
+    Compacted,
+    Forgotten,
+    Hit,
+    Imported,
+    Memory,
+    Page,
+    Retracted,
+    Written,
+)
+from engrain.memory.space import Spaces
+from engrain.memory.vantage import Vantage
+from engrain.memory.writer import Writer, writing
 from engrain.project import Store, open_project_store, open_store
 from engrain.status import Status
-from engrain.store.log import Log
+from engrain.transfer import importing, logs
 
 MAX_HITS = 10_000
 
@@ -45,8 +57,7 @@ class Engine:
         config: Config | None = None,
     ) -> None:
         """Memory alone: in the SQLite file `store`, or with no store in this process only."""
-        self._configure(namespace, config)
-        self._attach(open_store(store))
+        self._open(None, store, namespace, config)
 
     @classmethod
     def for_project(
@@ -59,24 +70,45 @@ class Engine:
     ) -> Self:
         """Memory and the code under `root`. With no `store`, the project's own is used."""
         engine = cls.__new__(cls)
-        engine._configure(namespace, config)
-        checkout, chosen = Checkout(root), engine._config
-        engine._codebase = Codebase(checkout, chosen.progress, auto_update=chosen.auto_update)
-        engine._attach(open_project_store(checkout) if store is None else open_store(store))
+        engine._open(Checkout(root), store, namespace, config)
         return engine
 
-    def _configure(self, namespace: str, config: Config | None) -> None:
-        if config is not None and not isinstance(config, Config):
-            raise EngrainError(f"config must be an engrain.Config, not {type(config).__name__}.")
-        self._namespace, self._config = checks.name("namespace", namespace), config or Config()
-        self._codebase: Codebase | None = None
+    def _open(
+        self, checkout: Checkout | None, store: Store | None, namespace: str, config: Config | None
+    ) -> None:
+        namespace, config = checks.name("namespace", namespace), _checked(config) or Config()
+        log = open_project_store(checkout) if checkout and store is None else open_store(store)
+        spaces = Spaces(SharedLog(log), config.embedder, config.progress)
+        self._config, self._vantage = config, Vantage(spaces, spaces.get(namespace))
+        self._codebase = (
+            Codebase(checkout, config.progress, config.auto_update) if checkout else None
+        )
+        self._layers, self._is_view = LayerCache(checkout), False
 
-    def _attach(self, log: Log) -> None:
-        embedder, progress = self._config.embedder, self._config.progress
-        self._journal = Journal(log, self._namespace)
-        self._embedder = None if embedder is None else GuardedEmbedder(embedder)
-        meanings = Meanings(self._journal, self._embedder, progress) if self._embedder else None
-        self._search = MemorySearch(self._journal, meanings)
+    # Views. Each shares this engine's connection, models and code, and ends when it is closed.
+
+    def namespace(self, name: str, include: Iterable[str] = ()) -> Self:
+        """A view of another namespace, which also reads those in `include`."""
+        return self._view(self._vantage.in_namespace(name, include))
+
+    def acting_as(self, authority: int | str = "agent", roles: Iterable[str] = ()) -> Self:
+        """A view that sees only what these roles may, and changes nothing above this authority."""
+        access = self._vantage.access.narrowed(authority, roles)
+        return self._view(replace(self._vantage, access=access))
+
+    def fold_at(self, point: int | When, *, config: Config | None = None) -> Self:
+        """A read-only view of memory as it was at a frontier or a time, maybe configured anew."""
+        spaces = self._vantage.spaces
+        if config := _checked(config):
+            spaces = Spaces(spaces.shared, config.embedder, config.progress)
+        return self._view(self._vantage.folded_at(point, spaces), config)
+
+    def _view(self, vantage: Vantage, config: Config | None = None) -> Self:
+        view = copy.copy(self)
+        view._vantage, view._config, view._is_view = vantage, config or self._config, True
+        return view
+
+    # Writing. Each call is durable when it returns.
 
     def ingest_fact(
         self,
@@ -86,7 +118,7 @@ class Engine:
         key: str | None = None,
         supersedes: Iterable[str] = (),
         depends_on: Iterable[str] = (),
-        authority: int | str = "user",
+        authority: int | str | None = None,
         scope: str = "global",
         audience: Iterable[str] = (),
         constraint: bool = False,
@@ -94,22 +126,22 @@ class Engine:
         expires: When | None = None,
         source: str | None = None,
     ) -> Written:
-        """Remember a fact, durably. It replaces those in `supersedes`, and any with its `key`."""
-        return writes.write_fact(
-            self._journal,
-            text,
-            kind,
-            key=key,
-            supersedes=supersedes,
-            depends_on=depends_on,
-            authority=authority,
-            scope=scope,
-            audience=audience,
-            constraint=constraint,
-            at=at,
-            expires=expires,
-            source=source,
-        )
+        """Remember a fact. The authority is "user" by default, or that of an `acting_as` view."""
+        with self._writing() as writer:
+            return writer.fact(
+                text,
+                kind,
+                key=key,
+                supersedes=supersedes,
+                depends_on=depends_on,
+                authority=authority,
+                scope=scope,
+                audience=audience,
+                constraint=constraint,
+                at=at,
+                expires=expires,
+                source=source,
+            )
 
     def ingest_turn(
         self,
@@ -121,22 +153,62 @@ class Engine:
         scope: str = "global",
         audience: Iterable[str] = (),
     ) -> Written:
-        """Remember one turn of a conversation, durably."""
-        return writes.write_turn(
-            self._journal,
-            text,
-            speaker=speaker,
-            session=session,
-            at=at,
-            scope=scope,
-            audience=audience,
-        )
+        """Remember one turn of a conversation."""
+        with self._writing() as writer:
+            return writer.turn(
+                text, speaker=speaker, session=session, at=at, scope=scope, audience=audience
+            )
+
+    def retract(self, id: str) -> Retracted:
+        """Withdraw a memory as wrong. It stays in history, and no earlier value comes back."""
+        with self._writing() as writer:
+            return writer.retract(id)
+
+    def confirm(self, id: str, *, authority: int | str | None = None) -> Written:
+        """Vouch for a fact as of now: one that was outranked, withheld or is simply old."""
+        with self._writing() as writer:
+            return writer.confirm(id, authority)
+
+    def forget(
+        self,
+        id: str | Iterable[str] | None = None,
+        *,
+        session: str | None = None,
+        before: When | None = None,
+        everything: bool = False,
+    ) -> Forgotten:
+        """Erase memories for good: by id, by conversation, by date, or the whole namespace."""
+        with self._writing() as writer:
+            return forgetting.forget(writer, id, session, before, everything)
+
+    def compact(
+        self, *, session: str | None = None, before: When | None = None, keep: int = 20
+    ) -> Compacted:
+        """Summarise the turns from `before`, or else all but each session's latest `keep`."""
+        with self._writing() as writer:
+            return summaries.compact(writer, session, before, keep)
+
+    def import_file(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        session: str | None = None,
+        date_order: str | None = None,
+    ) -> Imported:
+        """Add an exported log, facts as JSON or CSV, or chats: all of the file, or none."""
+        progress = self._config.progress
+        return importing.import_file(self._writing, path, session, date_order, progress)
 
     @contextmanager
     def batch(self) -> Iterator[Self]:
         """Make the block's writes one transaction: all are kept, or none. Other writers wait."""
-        with self._journal.writing():
+        with self._writing():
             yield self
+
+    def _writing(self) -> AbstractContextManager[Writer]:
+        return writing(self._vantage.own, self._vantage.access, redacts=self._config.redact)
+
+    # Reading.
 
     def retrieve(
         self,
@@ -148,12 +220,10 @@ class Engine:
         now: When | None = None,
     ) -> list[Hit]:
         """The `k` current memories that bear most on the query, best first."""
-        return self._search.retrieve(
-            checks.query(query),
-            checks.number("k", k, 1, MAX_HITS),
-            Reader.checked(scopes, roles),
-            moments.parse("now", now),
-        )
+        vantage = self._vantage
+        query, k = checks.query(query), checks.number("k", k, 1, MAX_HITS)
+        reader = vantage.access.reader(scopes, roles)
+        return search.retrieve(vantage.readable, query, k, reader, vantage.now(now))
 
     def build_context(
         self,
@@ -170,40 +240,90 @@ class Engine:
         now: When | None = None,
     ) -> Context:
         """The memories and source that matter to the query and the focus, in `budget` tokens."""
+        vantage, config = self._vantage, self._config
+        who, when = vantage.access.reader(scopes, roles), vantage.now(now)
         request = Request.checked(
-            query, focus, budget, gather, packing, depth, session, self._config.count_tokens
+            query, focus, budget, gather, packing, depth, session, who, when, config.count_tokens
         )
         codebase = self._project("focus") if request.focus else self._codebase
-        reader, moment = Reader.checked(scopes, roles), moments.parse("now", now)
-        return build_context(request, self._search, codebase, reader, moment)
+        layers = self._layers if config.layer_cache else None
+        return build_context(request, vantage.readable, codebase, layers)
+
+    def get(self, id: str) -> Memory:
+        """One memory, current or not."""
+        space, own_id = self._vantage.locate(id)
+        with self._vantage.records(space) as records:
+            return records.get(own_id)
+
+    def history(self, id_or_key: str, *, scope: str = "global") -> list[Memory]:
+        """Every value that a key, or a fact and those it replaced or lost to, has had, in order."""
+        space, name = self._vantage.locate(id_or_key)
+        with self._vantage.records(space) as records:
+            return records.history(name, scope)
+
+    def memories(
+        self,
+        *,
+        kind: str | None = None,
+        key: str | None = None,
+        source: str | None = None,
+        session: str | None = None,
+        since: When | None = None,
+        before: When | None = None,
+        past: bool = False,
+        scopes: Iterable[str] = (),
+        after: str | None = None,
+        limit: int = 100,
+    ) -> Page:
+        """A page of the current memories in the order written; with `past`, of all of them."""
+        fields = {"key": key, "source": source, "session": session}
+        with self._vantage.records() as records:
+            return records.page(kind, fields, since, before, past, scopes, after, limit)
+
+    @property
+    def frontier(self) -> int:
+        """The number of events in this namespace's log."""
+        with self._vantage.own.journal.reading() as state:
+            return state.frontier
+
+    def status(self) -> Status:
+        """What is remembered and indexed. It indexes nothing and loads no model."""
+        memory, code = census(self._vantage), self._codebase.status() if self._codebase else None
+        state: GraphState = "unindexed" if code and code.content_root is None else "ready"
+        cache = self._layers.status()
+        return Status(
+            version=VERSION, graph_state=state, memory=memory, code=code, layer_cache=cache
+        )
+
+    def export(self, format: str, path: str | os.PathLike[str]) -> None:
+        """Write the code graph ("json") or this namespace's whole log ("log") to a file."""
+        journal = self._vantage.own.journal
+        if checks.choice("format", format, ("json", "log")) == "json":
+            chunks = graph_export(self._project("A graph export"))
+        else:
+            self._vantage.access.require_owner("export the log")
+            chunks = logs.lines(journal.namespace, journal.records())
+        write_output(path, chunks, spare=journal.shared.location)
+
+    # The code.
 
     def update(self, *, rescan: bool = False) -> Update:
         """Bring the code graph up to date. `rescan` also reads files that look unchanged."""
         return self._project("update").update(rescan=rescan)
 
-    def export(self, format: str, path: str | os.PathLike[str]) -> None:
-        """Write the code graph to a file. The format is "json"."""
-        export_graph(self._project("export"), format, path)
-
-    def status(self) -> Status:
-        """What is remembered and indexed. It indexes nothing and loads no model."""
-        memory = census(self._journal, self._embedder)
-        code = self._codebase.status() if self._codebase else None
-        state: GraphState = "unindexed" if code and code.content_root is None else "ready"
-        return Status(version=VERSION, graph_state=state, memory=memory, code=code)
-
-    @property
-    def frontier(self) -> int:
-        """The number of events in this namespace's log."""
-        with self._journal.reading() as state:
-            return state.frontier
+    def _project(self, need: str) -> Codebase:
+        if self._codebase is None:
+            raise EngrainError(f"{need} needs code. Open the engine with Engine.for_project(root).")
+        return self._codebase
 
     def close(self) -> None:
-        """Write `graph.json` if the code has changed, and let go of the store."""
-        self._journal.close()
-        if self._codebase:
-            refresh_graph_json(self._codebase)
-            self._codebase.close()
+        """Write `graph.json` if the code has changed, and let go. A view has nothing to close."""
+        if not self._is_view:
+            self._vantage.spaces.close()
+            self._layers.close()
+            if self._codebase:
+                refresh_graph_json(self._codebase)
+                self._codebase.close()
 
     def __enter__(self) -> Self:
         return self
@@ -211,7 +331,8 @@ class Engine:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _project(self, need: str) -> Codebase:
-        if self._codebase is None:
-            raise EngrainError(f"{need} needs code. Open the engine with Engine.for_project(root).")
-        return self._codebase
+
+def _checked(config: Config | None) -> Config | None:
+    if config is not None and not isinstance(config, Config):
+        raise EngrainError(f"config must be an engrain.Config, not {type(config).__name__}.")
+    return config

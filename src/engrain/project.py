@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from engrain.base.errors import EngrainError
+from engrain.base.errors import EngrainError, logger
 from engrain.base.files import path_of
-from engrain.code.checkout import FOLDER, Checkout
+from engrain.base.progress import unreported
+from engrain.code.checkout import FOLDER, Checkout, Repository
+from engrain.memory.access import Access
+from engrain.memory.journal import SharedLog
+from engrain.memory.space import Spaces
+from engrain.memory.writer import writing
 from engrain.store.log import Log
 from engrain.store.sqlite import SqliteLog, move_if_idle
+from engrain.transfer.ledger import Ledger
+from engrain.transfer.logs import merge_records
 
 Store = str | os.PathLike[str]
 _FILE = "memory.db"
+_MERGING = "merging.db"
 
 
 def open_store(store: Store | None) -> Log:
@@ -31,24 +41,58 @@ def open_project_store(checkout: Checkout) -> Log:
     if checkout.repository is None:
         return SqliteLog(checkout.derived / _FILE, checkout.prepare)
     shared = checkout.repository.common_folder / "engrain" / _FILE
-    earlier = checkout.root / FOLDER / _FILE
-    if os.path.lexists(earlier) and not checkout.is_planted:
-        return _adopted(earlier, shared)
-    return _in_git(shared)
-
-
-def _adopted(earlier: Path, shared: Path) -> Log:
-    """A store from before `git init` moves into git's directory, or stays in use where it is."""
+    earlier = list(_from_before_git(checkout.root, checkout.repository))
+    if not earlier and not shared.with_name(_MERGING).exists():
+        return _in_git(shared)
     from filelock import FileLock
 
     try:
         shared.parent.mkdir(exist_ok=True)
         with FileLock(shared.with_suffix(".lock")):
-            if earlier.exists() and (shared.exists() or not move_if_idle(earlier, shared)):
-                return SqliteLog(earlier)
-            return _in_git(shared)
+            return _adopting(earlier, shared)
     except OSError:  # git's directory is read-only
-        return SqliteLog(earlier)
+        return SqliteLog(earlier[0]) if earlier else _in_git(shared)
+
+
+def _from_before_git(root: Path, repository: Repository) -> Iterator[Path]:
+    """The stores that folders of this repository had before it was one."""
+    starts = [root, repository.common_folder.parent]
+    with suppress(OSError):
+        starts.append(Path.cwd())
+    folders = (folder for start in starts for folder in (start, *start.parents))
+    for folder in dict.fromkeys(folders):
+        inside = folder.is_relative_to(repository.top) or folder == repository.common_folder.parent
+        if inside and os.path.lexists(folder / FOLDER / _FILE):
+            other = Checkout(folder)
+            same = other.repository and other.repository.common_folder == repository.common_folder
+            if same and not other.is_planted:
+                yield folder / FOLDER / _FILE
+
+
+def _adopting(earlier: list[Path], shared: Path) -> Log:
+    """The first store moves into git's directory, and any other is merged into it."""
+    merging = shared.with_name(_MERGING)
+    if merging.exists():  # a process died here, and a merge can safely be repeated
+        _merge(merging, shared)
+    for path in filter(Path.exists, earlier):
+        if not shared.exists():
+            if not move_if_idle(path, shared):
+                return SqliteLog(path)  # until the process that has it open has ended
+        elif move_if_idle(path, merging):
+            _merge(merging, shared)
+            logger.warning("Merged the memories of %s into %s, under new ids.", path, shared)
+        else:
+            logger.warning("%s will be merged into %s once no process has it open.", path, shared)
+    return _in_git(shared)
+
+
+def _merge(source: Path, target: Path) -> None:
+    with closing(SqliteLog(source)) as old, closing(SharedLog(SqliteLog(target))) as shared:
+        spaces = Spaces(shared, None, unreported)
+        for namespace in old.namespaces():
+            with writing(spaces.get(namespace), Access(), redacts=False) as writer:
+                merge_records(Ledger(writer, unreported), old.read(namespace, 0))
+    source.unlink()
 
 
 def _in_git(path: Path) -> Log:

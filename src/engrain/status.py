@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec import Struct
 
 from engrain.code.results import CodeStatus
-from engrain.context.results import GraphState
+from engrain.context.results import CacheStatus, GraphState
 from engrain.memory.results import MemoryStatus
 
 
@@ -15,3 +15,4 @@ class Status(Struct, frozen=True, kw_only=True):
     memory: MemoryStatus
     code: CodeStatus | None
     """None for an engine that has no project."""
+    layer_cache: CacheStatus

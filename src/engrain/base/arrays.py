@@ -61,7 +61,7 @@ def rounded(scores: Floats) -> Floats:
     return np.round(scores, SCORE_DIGITS)
 
 
-def ranked(indexes: Ints, scores: Floats) -> Ints:
+def ranked(indexes: Ints, scores: Floats | Ints) -> Ints:
     """The indexes from the highest score to the lowest. A tie goes to the later index."""
     return indexes[np.lexsort((indexes, scores[indexes]))[::-1]]
 

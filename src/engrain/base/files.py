@@ -1,22 +1,18 @@
-"""Paths as callers give them, and writing a file whole or not at all."""
+"""Files that a caller names: reading within a limit, and writing whole or not at all."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+import re
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO
 
 from engrain.base.errors import EngrainError
+from engrain.base.text import decode
 
-
-def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
-    scratch = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
-    try:
-        with scratch.open("xb") as file:
-            file.writelines(chunks)
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+_DATABASE = re.compile(r".*\.(?:db|sqlite3?)(?:-wal|-shm)?", re.IGNORECASE)
 
 
 def path_of(what: str, given: str | os.PathLike[str]) -> Path:
@@ -27,3 +23,66 @@ def path_of(what: str, given: str | os.PathLike[str]) -> Path:
         return Path(given).expanduser().resolve()
     except (TypeError, ValueError, OSError, RuntimeError) as error:
         raise EngrainError(f"{what} is not a usable path ({error}). Check its spelling.") from None
+
+
+def read_bytes(given: str | os.PathLike[str], limit: int) -> bytes:
+    """A file's bytes, or for "-" those of standard input."""
+    try:
+        if given == "-":
+            if sys.stdin is None or sys.stdin.isatty():
+                raise EngrainError("There is no text to read. Name a file, or pipe one in.")
+            data = b"".join(_chunks(sys.stdin.buffer, limit))
+        elif _DATABASE.fullmatch(path_of("The file", given).name):
+            # Closing a database's file would also drop this process's locks on it.
+            raise EngrainError(f"{given} is a database, not a text. Export its log, and name that.")
+        elif (path := Path(given).expanduser()).stat().st_size > limit:
+            data = None
+        else:
+            with path.open("rb") as stream:
+                data = b"".join(_chunks(stream, limit))
+    except OSError as error:
+        raise EngrainError(f"{given} cannot be read: {error.strerror}. Check the path.") from None
+    if data is None or len(data) > limit:
+        raise EngrainError(f"{given} is over the limit of {limit:,} bytes. Split it.")
+    return data
+
+
+def _chunks(stream: IO[bytes], limit: int) -> Iterator[bytes]:
+    while limit >= 0 and (chunk := stream.read(2**22)):
+        limit -= len(chunk)
+        yield chunk
+
+
+def read_text(given: str | os.PathLike[str], limit: int) -> str:
+    data = read_bytes(given, limit)
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise EngrainError(f"{given} is a workbook or an archive. Save it as CSV, or unpack it.")
+    return decode(data)
+
+
+def write_atomically(path: Path, chunks: Iterable[bytes], *, durable: bool = False) -> None:
+    scratch = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with scratch.open("xb") as file:
+            file.writelines(chunks)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_output(given: str | os.PathLike[str], chunks: Iterable[bytes], spare: str = "") -> None:
+    """Write where the caller says, but never over a database, a device or the file `spare`."""
+    path = path_of("The output", given)
+    try:
+        special = given == "-" or (path.exists() and not path.is_file())
+        precious = _DATABASE.fullmatch(path.name) or str(path).removesuffix("-wal") == spare
+        if special or (precious and path.exists()):
+            found = "is not a plain file" if special else "holds data that would be lost"
+            raise EngrainError(f"{given} {found}, so it was not written. Name another file.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, chunks, durable=True)
+    except OSError as error:
+        raise EngrainError(f"{given} cannot be written: {error.strerror}. Name another.") from None

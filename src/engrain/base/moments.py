@@ -12,10 +12,13 @@ When = datetime | date | str
 """A time as a caller gives it. One without a zone is UTC, and a bare date is its midnight."""
 
 NEVER = 2**62
+DAY = 86_400 * 10**6
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _OTHER_DAY = datetime(2004, 3, 3, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _MAX_SPELLING = 100
+EARLIEST = (datetime.min.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
+LATEST = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
 
 
 def clock() -> int:

@@ -18,6 +18,7 @@ from msgspec import Struct
 from msgspec.msgpack import Decoder, encode
 
 from engrain.base.errors import logger
+from engrain.base.sources import source_hash
 from engrain.code.checkout import Checkout
 from engrain.code.discovery import Stamp
 from engrain.code.extraction import Extraction
@@ -69,12 +70,8 @@ def extractor_version() -> str:
     """A hash of all that decides an extraction or a link, so that no upgrade meets stale ones."""
     from importlib.util import find_spec
 
-    package = Path(__file__).parents[1]
     digest = sha256(f"{unicodedata.unidata_version} {Stemmer.version()}".encode())
-    for folder in ("base", "code", "graph", "search"):
-        for path in sorted((package / folder).rglob("*")):
-            if path.suffix in (".py", ".scm"):
-                digest.update(path.read_bytes())
+    digest.update(source_hash(("base", "code", "graph", "search")))
     if (parser := find_spec("tree_sitter")) and parser.origin:  # a grammar's version is in its name
         installed = Path(parser.origin).parents[1].glob("tree_sitter*.dist-info")
         digest.update(" ".join(sorted(path.name for path in installed)).encode())

@@ -26,7 +26,7 @@ class Snapshot:
 
 
 class Codebase:
-    def __init__(self, checkout: Checkout, progress: Progress, *, auto_update: bool) -> None:
+    def __init__(self, checkout: Checkout, progress: Progress, auto_update: bool) -> None:
         self.checkout, self._progress = checkout, progress
         self._cache = Cache(checkout)
         self._updating = threading.RLock()
@@ -61,7 +61,7 @@ class Codebase:
             index, changes = indexer.run(rescan=rescan)
             if before is None or index != before.index or not self._cache.is_in_step():
                 self._cache.save(index, before.index if before else None)
-            if before and before.graph.content_root == index.summary.content_root:
+            if before and before.index.summary == index.summary:
                 self._snapshot = replace(before, index=index)
             else:
                 self._snapshot = self._snapshot_of(index)
@@ -105,4 +105,4 @@ class Codebase:
 
     def _snapshot_of(self, index: Index) -> Snapshot:
         graph = CodeGraph(index)
-        return Snapshot(index, graph, Lookup(graph, self.checkout.root))
+        return Snapshot(index, graph, Lookup(graph, self.checkout.root, index.summary.skipped))

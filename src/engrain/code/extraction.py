@@ -43,6 +43,7 @@ class Interface(Struct, array_like=True, frozen=True):
     bases: dict[str, list[Route]]
     yields: dict[str, Route]  # what a function returns or a variable holds
     wildcards: list[str]  # the modules of which every name is imported
+    exports: list[str] | None  # what a wildcard import of this file takes, if it says
 
 
 class Extraction(Struct, array_like=True, frozen=True, gc=False):

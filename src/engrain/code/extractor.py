@@ -93,6 +93,7 @@ def _interface(outline: Outline, names: Names) -> Interface:
         method = definitions.get(f"{owner}.{member}")
         return yields[method.name] if method and method.is_property else names.meaning(bound)
 
+    listed = outline.exports
     bases: dict[str, list[Route]] = defaultdict(list)
     for use in outline.uses:
         if use.relation is Relation.INHERITS and use.scope:
@@ -107,6 +108,9 @@ def _interface(outline: Outline, names: Names) -> Interface:
         bases=bases,
         yields={name: route for name, route in yields.items() if route},
         wildcards=outline.wildcards,
+        exports=[name for names in listed for name in names or ()]
+        if listed and None not in listed
+        else None,
     )
 
 

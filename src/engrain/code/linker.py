@@ -176,9 +176,15 @@ class _Follower:
         if head[0] == routes.MODULE:
             return self._module(path, head[1:])
         for module in reversed(self._interface(path).wildcards):  # a later import wins
-            if not head.startswith("_", 1) and (value := self._follow(path, (module, head[1:]))):
+            source = self._module(path, module[1:])
+            exported = source and self._exports(source.path, head[1:])
+            if exported and (value := self._follow(path, (module, head[1:]))):
                 return value
         return None
+
+    def _exports(self, path: str, name: str) -> bool:
+        listed = [] if path.endswith("/") else self._interface(path).exports
+        return not name.startswith("_") if listed is None else name in listed
 
     def _step(self, start: _Value, step: str) -> _Value | None:
         if step == routes.GUESS:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import difflib
 import re
 from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -17,8 +19,8 @@ _AT_LINE = re.compile(r"(.+?):([0-9]{1,9})(?:[-:][0-9]+)?")
 
 
 class Lookup:
-    def __init__(self, graph: CodeGraph, root: Path) -> None:
-        self._graph, self._root = graph, root
+    def __init__(self, graph: CodeGraph, root: Path, skipped: Mapping[str, str]) -> None:
+        self._graph, self._root, self._skipped = graph, root, skipped
         self._files = {path: file for file, path in enumerate(graph.paths)}
 
     def one(self, spelling: str) -> int:
@@ -30,6 +32,10 @@ class Lookup:
             nodes.sort(key=lambda node: bool(self._graph.in_tests[node]))
             more = f"\n  and {len(nodes) - _LISTED} more" if len(nodes) > _LISTED else ""
             raise EngrainError(f"'{shown}' is ambiguous. Name one of:{self._listing(nodes)}{more}")
+        path = self._from_root(re.split(r":(?::|\d)", spelling.strip())[0])
+        for skipped, reason in self._skipped.items():
+            if f"{path}/".startswith(f"{skipped}/"):
+                raise EngrainError(f"'{shown}' was skipped by the index: {reason}.")
         if near := self._near(spelling.strip()):
             raise EngrainError(f"No symbol or file is named '{shown}'. Near:{self._listing(near)}")
         raise EngrainError(
@@ -52,14 +58,28 @@ class Lookup:
         exact = [node for node in nodes if graph.symbol(node).name == name]
         if exact and (path or "." in name):
             return exact
-        return [node for node in nodes if f".{self._dotted(node)}".endswith(f".{name}")]
+        found = [node for node in nodes if f".{self._dotted(node)}".endswith(f".{name}")]
+        # A package often exports what one of its modules defines, as with flask.Flask.
+        return found or [node for node in nodes if not path and self._is_exported_as(node, name)]
+
+    def _is_exported_as(self, node: int, name: str) -> bool:
+        package = name.removesuffix(f".{self._graph.symbol(node).name}")
+        return package != name and f".{package}." in f".{_module(self._graph.path(node))}."
 
     def _files_named(self, spelling: str) -> list[int]:
-        path = spelling if spelling in self._files else spelling.replace("\\", "/")
-        path = path.removeprefix(f"{self._root.as_posix()}/").removeprefix("./")
+        path = spelling if spelling in self._files else self._from_root(spelling)
         if path in self._files:
             return [self._files[path]]
         return [file for known, file in self._files.items() if known.endswith(f"/{path}")]
+
+    def _from_root(self, spelling: str) -> str:
+        """An absolute path, or one that starts with a dot, is as the shell would take it."""
+        path = spelling.replace("\\", "/")
+        if Path(path).is_absolute() or path.startswith(("./", "../")):
+            with suppress(OSError, ValueError, RuntimeError):
+                if (found := Path(path).resolve()).exists():
+                    return found.relative_to(self._root).as_posix()
+        return path.removeprefix("./")
 
     def _at_line(self, file: int, line: int) -> int:
         """The innermost symbol that shows the line, or else that spans it."""

@@ -64,6 +64,7 @@ class Outline:
         self.uses: list[Use] = []
         self.fields: list[Field] = []
         self.wildcards: list[str] = []
+        self.exports: list[list[str] | None] = []
         self.import_spans: list[Span] = []
         self._numbers = {"": 0}
         self._scopes = [top]
@@ -77,6 +78,7 @@ class Outline:
             "field": self._set_field,
             "outer": self._declare_outer,
             "import": self._import,
+            "exports": self._export,
             "base": self._inherit,
             "call": self._call,
         }
@@ -150,7 +152,9 @@ class Outline:
             elif name in self._numbers and self.definitions[self._numbers[name]].kind == "variable":
                 self.definitions[self._numbers[name]].yields.append(binding)
                 return
-        self._add_binding(name, binding)
+        while "hoisted" in captures and scope.parent and scope.parent.name == scope.name:
+            scope = scope.parent
+        self._add_binding(name, binding, scope)
 
     def _binding(self, captures: Captures, name: Node) -> Binding:
         byte = name.start_byte
@@ -168,8 +172,8 @@ class Outline:
             value = (*value, GUESS)
         return Binding(Origin.ASSIGNED, value, scope, given[0].start_byte, given[0].end_byte)
 
-    def _add_binding(self, name: str, binding: Binding) -> None:
-        scope = self._scopes[-1]
+    def _add_binding(self, name: str, binding: Binding, scope: Scope | None = None) -> None:
+        scope = scope or self._scopes[-1]
         if name not in scope.outer_names:
             scope.bindings.setdefault(name, []).append(binding)
 
@@ -193,6 +197,9 @@ class Outline:
                 )
             for target in dict.fromkeys([route[:1], route]):
                 self.uses.append(Use(owner, Relation.IMPORTS, target, None, 0, span[0]))
+
+    def _export(self, node: Node, captures: Captures) -> None:
+        self.exports.append(self._syntax.exports(node))
 
     def _inherit(self, node: Node, captures: Captures) -> None:
         self._use(Relation.INHERITS, node, node.start_point.row)

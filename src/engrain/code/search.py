@@ -1,14 +1,16 @@
-"""Finding the symbols that a question is about."""
+"""How well each symbol answers one question."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
-from engrain.base.arrays import Floats, best
+from engrain.base.arrays import Floats, Ints, Mask, best
 from engrain.code.graph import CodeGraph
 from engrain.code.passages import text_of
+from engrain.graph.edges import Adjacency
 from engrain.graph.findings import matched_words
 from engrain.search.fusion import by_words
 from engrain.search.lexical import Matches
@@ -22,6 +24,12 @@ PATH_WEIGHT = 0.75
 TEST_WEIGHT = 0.5
 """Tests repeat the words of the code that they test, and would otherwise crowd it out."""
 
+LOOSE_LINES_WEIGHT = 0.75
+"""A file's own lines, such as its docstring, describe the code that does the work."""
+
+MEMBER_OF_FOCUS = 0.75
+"""The least relevance of a member of a class or a file that is the focus."""
+
 LEAST_SEEDS = 20
 
 _ASKS_FOR_TESTS = frozenset(key_terms("test"))
@@ -31,16 +39,37 @@ class CodeFindings:
     def __init__(
         self, code: CodeGraph, query: str | None, focus: Sequence[int], seeds: int
     ) -> None:
-        self.code, self.graph, self.focus = code, code.adjacency, focus
+        self.code, self.focus, self._seed_count = code, focus, max(seeds, LEAST_SEEDS)
         self.terms = key_terms(query or "")
-        self.relevance: Floats = self._matched() if self.terms else np.zeros(len(code))
-        self.relevance[list(focus)] = 1
-        self.seeds = np.union1d(best(self.relevance, max(seeds, LEAST_SEEDS)), np.array(focus, int))
 
-    def match(self, node: int) -> str:
+    @property
+    def inputs(self) -> object:
+        return self.code.content_root, list(self.terms), sorted(self.focus), self._seed_count
+
+    @property
+    def graph(self) -> Adjacency:
+        return self.code.adjacency
+
+    @cached_property
+    def relevance(self) -> Floats:
+        relevance = self._matched() if self.terms else np.zeros(len(self.code))
+        members = self._members_of_focus()
+        relevance[members] = MEMBER_OF_FOCUS + (1 - MEMBER_OF_FOCUS) * relevance[members]
+        relevance[list(self.focus)] = 1
+        return relevance
+
+    @cached_property
+    def seeds(self) -> Ints:
+        named = [*self.focus, *np.flatnonzero(self._members_of_focus())]
+        return np.union1d(best(self.relevance, self._seed_count), np.array(named, int))
+
+    def adjusted(self, nodes: Ints, scores: Floats) -> Floats:
+        return np.where(self.code.parents[nodes] < 0, LOOSE_LINES_WEIGHT, 1) * scores
+
+    def match(self, node: int, *, matched: bool) -> str:
         if node in self.focus:
             return "the focus"
-        if not self.relevance[node]:
+        if not matched:
             return ""
         symbol, lines = self.code.symbol(node), self.code.lines_of(int(self.code.file_of[node]))
         held = count_terms(f"{self.code.id(node)}\n{text_of(symbol.passages, lines)}")
@@ -48,6 +77,12 @@ class CodeFindings:
 
     def name(self, node: int) -> str:
         return self.code.symbol(node).name or self.code.path(node)
+
+    def _members_of_focus(self) -> Mask:
+        wholes = [node for node in self.focus if self.code.symbol(node).kind in ("file", "class")]
+        members = np.isin(self.code.parents, wholes)
+        classes = [n for n in np.flatnonzero(members) if self.code.symbol(int(n)).kind == "class"]
+        return members | np.isin(self.code.parents, classes)
 
     def _matched(self) -> Floats:
         code, terms = self.code, dict.fromkeys(self.terms, 1.0)

@@ -110,8 +110,9 @@ class _Worker:
 
     def _start(self) -> subprocess.Popen[bytes]:
         # The working directory may be the checkout, which must not be able to supply a module.
-        here = Path.cwd()
-        search = [entry for entry in sys.path if Path(entry).is_absolute() and Path(entry) != here]
+        search = [entry for entry in sys.path if Path(entry).is_absolute()]
+        with suppress(OSError):
+            search = [entry for entry in search if Path(entry) != Path.cwd()]
         search.append(str(Path(__file__).parents[2]))
         command = [sys.executable, "-P", "-m", "engrain.code.worker"]
         try:

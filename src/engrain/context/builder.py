@@ -1,35 +1,131 @@
-"""Asking memory and code one question, and assembling the answer."""
+"""Asking memory and code one question, and accounting for the answer."""
 
 from __future__ import annotations
 
-from engrain.base.errors import EngrainError
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+
+from engrain.base.errors import EngrainError, logger
+from engrain.base.text import counted, one_line
+from engrain.code.cache import extractor_version
 from engrain.code.codebase import Codebase
 from engrain.code.search import CodeFindings
-from engrain.context.assembly import Assembly
+from engrain.context.assembly import Assembly, Basket
+from engrain.context.cache import Component, LayerCache
+from engrain.context.code_pieces import CodePieces
+from engrain.context.fingerprints import fingerprint_with_ids
+from engrain.context.layers import arranged, render
+from engrain.context.memory_pieces import MemoryPieces
+from engrain.context.offers import Offers
 from engrain.context.request import Request
-from engrain.context.results import Context
-from engrain.memory.search import MemorySearch
-from engrain.memory.view import Reader
+from engrain.context.results import Context, Item, Reach
+from engrain.graph.findings import Findings
+from engrain.graph.ranking import Ranking, rank
+from engrain.memory.search import searching
+from engrain.memory.space import Space
 
 # Seeds grow with the budget: about as many as it could hold of typical items.
 TOKENS_PER_MEMORY = 25
 TOKENS_PER_SYMBOL = 100
 
+CODE_RANKING = Component("code ranking", ("base", "code", "graph", "search"), durable=True)
+MEMORY_RANKING = Component("memory ranking", (), durable=False)
+
 
 def build_context(
-    request: Request,
-    memories: MemorySearch,
-    codebase: Codebase | None,
-    reader: Reader,
-    now: int | None,
+    request: Request, spaces: Sequence[Space], codebase: Codebase | None, layers: LayerCache | None
 ) -> Context:
+    def ranking(component: Component, found: Findings, *more: object) -> Ranking:
+        def make() -> bytes:
+            return rank(found, request.depth, adaptive=request.gather == "adaptive").packed()
+
+        inputs = found.inputs, request.depth, request.gather, *more
+        return Ranking.unpacked(layers.output(component, inputs, make) if layers else make())
+
     snapshot, code = codebase.snapshot() if codebase else None, None
     if snapshot:
-        focus = sorted({snapshot.lookup.one(spelling) for spelling in request.focus})
-        seeds = request.budget // TOKENS_PER_SYMBOL
-        code = CodeFindings(snapshot.graph, request.query, focus, seeds)
+        focus = list(dict.fromkeys(map(snapshot.lookup.one, request.focus)))
+        symbols = CodeFindings(
+            snapshot.graph, request.query, focus, request.budget // TOKENS_PER_SYMBOL
+        )
+        code = CodePieces(len(spaces), symbols, ranking(CODE_RANKING, symbols, extractor_version()))
     elif request.focus:
         raise EngrainError("focus needs code, and none is indexed yet. Run `engrain index`.")
-    with memories.find(request.query, reader, now, request.budget // TOKENS_PER_MEMORY) as memory:
-        assembly = Assembly(request, memory, code)
-        return assembly.context("unindexed" if codebase and not snapshot else "ready")
+
+    seeds, count = request.budget // TOKENS_PER_MEMORY, cache(request.count_tokens)
+    with searching(spaces, request.query, request.reader, request.now, seeds) as found:
+        memories = [
+            MemoryPieces(n, own, ranking(MEMORY_RANKING, own)) for n, own in enumerate(found)
+        ]
+        parts: list[MemoryPieces | CodePieces] = [*memories, *([code] if code else [])]
+        offers = Offers(request, memories, code, count)
+        basket = Assembly(request, offers, code, count).fitted()
+        text, items = render(arranged(basket.pieces)), _items(basket, parts, count)
+        candidates = _candidates(offers, basket)
+        return Context(
+            text=text,
+            tokens=count(text),
+            budget=request.budget,
+            items=items,
+            omitted=candidates - len(basket.reasons),
+            omitted_constraints=_unmet(request, offers, basket),
+            gather=request.gather,
+            packing=request.packing,
+            reach=Reach(
+                candidates=candidates,
+                expanded_past_core=sum(part.ranking.expanded_past_core for part in parts),
+                gated_at_core=sum(part.ranking.gated for part in parts),
+            ),
+            graph_state="unindexed" if codebase and not snapshot else "ready",
+            skipped_files=len(snapshot.index.summary.skipped) if snapshot else 0,
+            frontier=found[0].view.state.frontier,
+            content_root=snapshot.graph.content_root if snapshot else None,
+            embedder=next((own.embedder for own in found if own.embedder), None),
+            fingerprint=fingerprint_with_ids(text, [(item.layer, item.id) for item in items]),
+        )
+
+
+def _items(
+    basket: Basket, parts: Sequence[MemoryPieces | CodePieces], count: Callable[[str], int]
+) -> tuple[Item, ...]:
+    items = []
+    for piece in arranged(basket.pieces):
+        reasons = basket.reasons[piece.node], parts[piece.node[0]].why(piece.node[1])
+        items.append(
+            Item(
+                id=piece.id,
+                kind=piece.kind,
+                layer=piece.layer.value,
+                tokens=count(piece.text),
+                why="; ".join(filter(None, reasons)) or "recent",
+                path=piece.path,
+                start_line=piece.start_line,
+                end_line=piece.end_line,
+            )
+        )
+    return tuple(items)
+
+
+def _candidates(offers: Offers, basket: Basket) -> int:
+    return sum(
+        len(np.union1d(nodes, [node for own, node in basket.reasons if own == part]))
+        for part, nodes in enumerate(offers.candidates)
+    )
+
+
+def _unmet(request: Request, offers: Offers, basket: Basket) -> tuple[str, ...]:
+    """Warn of what had a claim on the budget and did not fit, and return the constraints."""
+    dropped = tuple(piece.id for piece in offers.constraints if piece.node not in basket.reasons)
+    unmet = [
+        f"The focus {own[0].id}"
+        for own in offers.focus
+        if own and own[0].node not in basket.reasons
+    ]
+    if dropped:
+        unmet.append(counted(len(dropped), "constraint"))
+    for what in unmet:
+        budget = counted(request.budget, "token")
+        logger.warning("%s did not fit in %s. Raise the budget.", one_line(what), budget)
+    return dropped

@@ -8,24 +8,29 @@ from engrain.code.extraction import Span
 from engrain.code.passages import text_of
 from engrain.code.search import CodeFindings
 from engrain.context.layers import Layer, Piece, listing
+from engrain.graph.ranking import Ranking
 from engrain.search.terms import count_terms
 
 
 class CodePieces:
     """Hands out each source line once, to the first symbol that asks for it."""
 
-    def __init__(self, found: CodeFindings, first_node: int) -> None:
-        self._found, self._code, self._first_node = found, found.code, first_node
-        self._given: dict[int, list[Span]] = {}
+    def __init__(self, part: int, found: CodeFindings, ranking: Ranking) -> None:
+        self.part, self.found, self.ranking, self._code = part, found, ranking, found.code
+        self._scores = ranking.scores(len(found.code))
+        self._given: dict[int, bytearray] = {}  # by file, a flag for each line
 
-    def of(self, node: int, score: float) -> list[Piece]:
-        local = node - self._first_node
-        given = self._given.setdefault(int(self._code.file_of[local]), [])
-        pieces = []
-        for first, last in self._passages(local):
-            if not any(first <= other[1] and other[0] <= last for other in given):
-                given.append((first, last))
-                pieces.append(self._piece(local, score, first, last))
+    def why(self, node: int) -> str:
+        return self.ranking.why(node, self.found)
+
+    def of(self, node: int) -> list[Piece]:
+        file, pieces = int(self._code.file_of[node]), []
+        if file not in self._given:
+            self._given[file] = bytearray(len(self._code.lines_of(file)) + 1)
+        for first, last in self._passages(node):
+            if self._given[file].find(1, first, last + 1) < 0:
+                self._given[file][first : last + 1] = b"\1" * (last + 1 - first)
+                pieces.append(self._piece(node, first, last))
         return pieces
 
     def clipped(self, piece: Piece, fits: Callable[[str], bool]) -> Piece | None:
@@ -35,35 +40,36 @@ class CodePieces:
         low, high = first, end - 1
         while low <= high:
             last = (low + high) // 2
-            note = f" (cut; runs to line {end})"
-            shorter = self._piece(piece.node - self._first_node, piece.score, first, last, note)
+            shorter = self._piece(piece.node[1], first, last, f" (cut; runs to line {end})")
             if fits(shorter.text):
                 best, low = shorter, last + 1
             else:
                 high = last - 1
         return best
 
-    def _passages(self, local: int) -> list[Span]:
-        symbol = self._code.symbol(local)
-        if symbol.kind not in ("file", "class") or local in self._found.focus:
+    def _passages(self, node: int) -> list[Span]:
+        symbol = self._code.symbol(node)
+        if symbol.kind not in ("file", "class") or node in self.found.focus:
             return symbol.passages
         # The rest of a class or a file lies scattered between its members: take what matches best.
         opening = symbol.passages[:1] if symbol.kind == "class" else []
-        if len(symbol.passages) == len(opening) or not self._found.relevance[local]:
+        if len(symbol.passages) == len(opening) or not self.ranking.matched(node):
             return opening
-        lines = self._code.lines_of(int(self._code.file_of[local]))
+        lines = self._code.lines_of(int(self._code.file_of[node]))
         shared = [
-            len(self._found.terms.keys() & count_terms(text_of([span], lines)).keys())
+            len(self.found.terms.keys() & count_terms(text_of([span], lines)).keys())
             for span in symbol.passages
         ]
         return [symbol.passages[shared.index(max(shared))]] if any(shared) else opening
 
-    def _piece(self, local: int, score: float, first: int, last: int, note: str = "") -> Piece:
-        code, symbol, path = self._code, self._code.symbol(local), self._code.path(local)
-        lines = code.lines_of(int(code.file_of[local]))[first - 1 : last]
+    def _piece(self, node: int, first: int, last: int, note: str = "") -> Piece:
+        code, symbol, path = self._code, self._code.symbol(node), self._code.path(node)
+        lines = code.lines_of(int(code.file_of[node]))[first - 1 : last]
         place = f"{path}:{first}" if first == last else f"{path}:{first}-{last}"
         text = listing(f"{place} {symbol.name}".rstrip() + note, lines)
-        node, order = local + self._first_node, (local in self._found.focus, score, local, first)
+        score = float(self._scores[node])
+        order = node in self.found.focus, score, node, first
+        where = path, first, last
         return Piece(
-            node, code.id(local), symbol.kind, Layer.CODE, text, score, order, path, first, last
+            (self.part, node), code.id(node), symbol.kind, Layer.CODE, text, score, order, *where
         )

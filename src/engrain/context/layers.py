@@ -6,6 +6,7 @@ text never starts a line: it follows an item's label, or the `|` that continues 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 from itertools import groupby
@@ -34,7 +35,7 @@ _PLACES = {layer: place for place, layer in enumerate(Layer)}
 class Piece(NamedTuple):
     """An item that could go into a context."""
 
-    node: int
+    node: tuple[int, int]  # which namespace, or after those the code; and the node there
     id: str
     kind: str
     layer: Layer
@@ -69,3 +70,12 @@ def render(pieces: list[Piece]) -> str:
         layer.heading + "".join(piece.text for piece in group)
         for layer, group in groupby(pieces, key=lambda piece: piece.layer)
     )
+
+
+_ITEM = r"- (?:\[\d{4}-\d\d-\d\d[\],]|\S*m\d+ .*is withheld: |.+:\d+)[^\n]*(?:\n\|[^\n]*)*"
+_LAYER = re.compile(rf"## (?:{'|'.join(Layer)})(?:\n{_ITEM})+\n*")
+
+
+def without_contexts(text: str) -> str:
+    """The text less any layers that `render` made, so that a transcript does not feed them back."""
+    return _LAYER.sub("", text)

@@ -1,71 +1,107 @@
-"""Memories as items of a context, and the ones that belong there whatever the question."""
+"""The memories of one namespace as items of a context."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
 from engrain.base import moments
-from engrain.base.arrays import Floats, Ints, ranked
+from engrain.base.arrays import Ints, ranked
 from engrain.context.layers import Layer, Piece, labelled, listing
-from engrain.memory.events import AUTHORITIES, GLOBAL, Fact, Turn, authority_name, memory_id
-from engrain.memory.view import View
+from engrain.graph.ranking import Ranking
+from engrain.memory.events import AUTHORITIES, GLOBAL, Fact, Summary, Turn, authority_name, kind_of
+from engrain.memory.findings import MemoryFindings
 
 _LAYER_OF_KIND = {"fact": Layer.FACTS, "identity": Layer.IDENTITY, "environment": Layer.ENVIRONMENT}
 
 
-def memory_piece(view: View, node: int, score: float) -> Piece:
-    entry, identifier = view.state.entry(node), memory_id(node)
-    if isinstance(entry, Turn):
-        text = labelled(f"[{moments.day(entry.at)}] {entry.speaker}:", entry.text)
-        return Piece(node, identifier, "turn", Layer.CONVERSATION, text, score, (entry.at, node))
-    if node in view.withheld:
-        layer, text = Layer.NEEDS_REVIEW, _review(view, node, entry)
-    else:
-        layer = Layer.CONSTRAINTS if entry.constraint else _LAYER_OF_KIND[entry.kind]
-        text = labelled(_label(entry), entry.text)
-    # The opening layers keep their order whatever is asked, so that a prompt cache can hold them.
-    order = (score, node) if layer is Layer.FACTS else (node,)
-    return Piece(node, identifier, entry.kind, layer, text, score, order)
+class MemoryPieces:
+    """Its lists of nodes hold only what may be shown, the most deserving first."""
 
+    def __init__(self, part: int, found: MemoryFindings, ranking: Ranking) -> None:
+        self.part, self.found, self.ranking = part, found, ranking
+        self._view, self._state = found.view, found.view.state
+        self.scores = ranking.scores(len(self._view.known))
+        self.piece = cache(self._piece)
 
-def constraints(view: View, scores: Floats) -> Ints:
-    """Highest authority first, in case they do not all fit."""
-    nodes = _ranked(view, view.state.constraints, scores).tolist()
-    return np.array(sorted(nodes, key=lambda node: -view.state.fact(node).authority), int)
+    def why(self, node: int) -> str:
+        return self.ranking.why(node, self.found)
 
+    def candidates(self) -> Ints:
+        nodes = self.ranking.best_first()
+        return nodes[self._view.standing[nodes]]
 
-def of_kind(view: View, kind: str, scores: Floats) -> Ints:
-    return _ranked(view, view.state.by_kind.get(kind, []), scores)
+    def constraints(self) -> Ints:
+        return self._current(self._state.constraints)
 
+    def of_kind(self, kind: str) -> Ints:
+        return self._current(self._state.by_kind.get(kind, []))
 
-def latest_turns(view: View, session: str) -> Iterable[int]:
-    turns = reversed(view.state.sessions.get(session, []))
-    return (node for _, node in turns if view.current[node])
+    def latest_turns(self, session: str) -> Iterator[int]:
+        turns = reversed(self._state.conversations.turns.get(session, []))
+        return (node for _, node in turns if self._view.current[node])
 
+    def summaries(self, session: str) -> list[int]:
+        entries = ((self._state.entry(node), node) for node in self.of_kind("summary").tolist())
+        own = [
+            (e.at, node) for e, node in entries if isinstance(e, Summary) and e.session == session
+        ]
+        return [node for _, node in sorted(own, reverse=True)]
 
-def _ranked(view: View, listed: list[int], scores: Floats) -> Ints:
-    """Those that are current: the most relevant first, then the latest."""
-    nodes = np.array(listed, int)
-    nodes = nodes[view.current[nodes]]
-    return ranked(nodes, scores)
+    def facts_since(self, moment: int) -> Ints:
+        nodes = self.of_kind("fact")
+        return nodes[self._state.start.values[nodes] >= moment]
 
+    def _current(self, listed: list[int]) -> Ints:
+        """The most relevant first, then the latest."""
+        nodes = np.array(listed, int)
+        return ranked(nodes[self._view.current[nodes]], self.scores)
 
-def _label(fact: Fact) -> str:
-    notes = [moments.day(fact.at)]
-    if fact.authority < AUTHORITIES["user"]:
-        notes.append(authority_name(fact.authority))
-    if fact.scope != GLOBAL:
-        notes.append(f"in {fact.scope}")
-    return f"[{', '.join(notes)}]"
+    def _piece(self, node: int) -> Piece:
+        entry, score, text = (
+            self._state.entry(node),
+            float(self.scores[node]),
+            self.found.text(node),
+        )
+        order: tuple[float, ...]
+        if isinstance(entry, Fact):
+            layer = _LAYER_OF_KIND[entry.kind]
+            if node in self._view.withheld:
+                layer, text = Layer.NEEDS_REVIEW, self._review(node, entry)
+            else:
+                layer = Layer.CONSTRAINTS if entry.constraint else layer
+                text = labelled(self._label(entry), text)
+            # The opening layers keep their order whatever is asked, for a prompt cache's sake.
+            order = (score if layer is Layer.FACTS else 0, -self.part, node)
+        elif isinstance(entry, Turn):
+            layer, order = Layer.CONVERSATION, (entry.at, -self.part, node)
+            text = labelled(f"{self._label(entry)} {entry.speaker}:", text)
+        else:  # it stands before the turns that it sums up
+            start = min(self._state.entry(turn).at for turn in entry.depends_on)
+            layer, order = Layer.CONVERSATION, (start, -self.part, 0, node)
+            text = listing(f"{self._label(entry)} Summary of earlier turns:", text.split("\n"))
+        return Piece(
+            (self.part, node), self.found.name(node), kind_of(entry), layer, text, score, order
+        )
 
+    def _label(self, entry: Fact | Turn | Summary) -> str:
+        notes = [moments.day(entry.at)]
+        if isinstance(entry, Fact) and entry.authority < AUTHORITIES["user"]:
+            notes.append(authority_name(entry.authority))
+        if entry.scope != GLOBAL:
+            notes.append(f"in {entry.scope}")
+        if self.found.prefix:
+            notes.append(f"from {self.found.prefix[:-1]}")
+        return f"[{', '.join(notes)}]"
 
-def _review(view: View, node: int, fact: Fact) -> str:
-    """Names a conclusion that has lost its ground, without repeating it."""
-    name = f"{memory_id(node)} ({fact.key})" if fact.key else memory_id(node)
-    heir = int(view.heirs[view.withheld[node]])
-    if not view.current[heir]:
-        return listing(f"{name} is withheld: it rested on a fact that no longer holds.", [])
-    now = view.state.fact(heir)
-    return labelled(f"{name} is withheld: it rested on a fact that is now {_label(now)}", now.text)
+    def _review(self, node: int, fact: Fact) -> str:
+        """Names a conclusion that has lost its ground, without repeating it."""
+        name = self.found.name(node) + (f" ({fact.key})" if fact.key else "")
+        heir = int(self._view.heirs[self._view.withheld[node]])
+        if not self._view.current[heir]:
+            return listing(f"{name} is withheld: it rested on a fact that no longer holds.", [])
+        now = self._state.fact(heir)
+        opening = f"{name} is withheld: it rested on a fact that is now {self._label(now)}"
+        return labelled(opening, now.text)

@@ -11,6 +11,7 @@ from engrain.base.text import counted
 from engrain.context.layers import Layer, labelled
 from engrain.context.packing import PACKERS
 from engrain.graph.gather import CORE_HOPS
+from engrain.memory.access import Reader
 
 MAX_BUDGET = 10_000_000
 MAX_DEPTH = 8
@@ -28,6 +29,8 @@ class Request:
     packing: str
     depth: int
     session: str | None
+    reader: Reader
+    now: int | None
     count_tokens: Callable[[str], int]
 
     @classmethod
@@ -40,6 +43,8 @@ class Request:
         packing: str,
         depth: int | None,
         session: str | None,
+        reader: Reader,
+        now: int | None,
         count_tokens: Callable[[str], int],
     ) -> Request:
         budget = checks.number("budget", budget, 1, MAX_BUDGET)
@@ -55,6 +60,8 @@ class Request:
             packing=checks.choice("packing", packing, PACKERS),
             depth=checks.number("depth", depth, 0, MAX_DEPTH),
             session=checks.optional_name("session", session),
+            reader=reader,
+            now=now,
             count_tokens=count_tokens,
         )
 

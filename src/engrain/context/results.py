@@ -31,6 +31,13 @@ class Reach(Struct, frozen=True, kw_only=True):
     """The nodes two hops from a seed that were not expanded, as they do not match the query."""
 
 
+class CacheStatus(Struct, frozen=True, kw_only=True):
+    hits: int
+    misses: int
+    hit_rate: float | None
+    stored_bytes: int
+
+
 class Context(Struct, frozen=True, kw_only=True):
     text: str
     tokens: int
@@ -44,6 +51,8 @@ class Context(Struct, frozen=True, kw_only=True):
     packing: str
     reach: Reach
     graph_state: GraphState
+    skipped_files: int
+    """The files and folders that are not in the code graph. `status` lists them."""
     frontier: int
     content_root: str | None
     embedder: str | None

@@ -10,7 +10,6 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.json import Encoder
 
-from engrain.base.files import write_atomically
 from engrain.code.cache import extractor_version
 from engrain.code.graph import CodeGraph, symbol_id
 from engrain.graph.relations import Confidence, Relation
@@ -43,10 +42,6 @@ class _Link(Struct, gc=False):
     confidence: str
 
 
-def write(graph: CodeGraph, path: Path) -> None:
-    write_atomically(path, _chunks(graph))
-
-
 def _opening(graph: CodeGraph) -> bytes:
     about = {"content_root": graph.content_root, "extractor": extractor_version()}
     return b'{"directed":true,"multigraph":true,"graph":%b,\n"nodes":[\n' % _encoder.encode(about)
@@ -66,7 +61,7 @@ def is_current(graph: CodeGraph, path: Path) -> bool:
         return False
 
 
-def _chunks(graph: CodeGraph) -> Iterator[bytes]:
+def chunks(graph: CodeGraph) -> Iterator[bytes]:
     nodes = [
         _Node(
             symbol_id(path, symbol.name),

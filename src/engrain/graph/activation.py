@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 import numpy as np
 
-from engrain.base.arrays import Floats, Ints, best_per_group, rounded
+from engrain.base.arrays import Floats, Ints, best_per_group
 from engrain.graph.gather import Pool
 from engrain.graph.relations import STEPS
 
@@ -21,25 +18,10 @@ _WEIGHTS = np.array([step.weight for step in STEPS])
 _ADDS = np.array([step.adds for step in STEPS])
 
 
-class Activation(NamedTuple):
-    """Arrays that run parallel to the pool's nodes."""
-
-    pool: Pool
-    scores: Floats
-    via: Ints  # the edge that brought the most activation, or -1
-
-    def why(self, index: int, match: str, name: Callable[[int], str]) -> str:
-        """A node's own `match` with the question, then the edge that raised it most."""
-        reasons = [match] if match else []
-        if (edge := self.via[index]) >= 0:
-            sender = int(self.pool.nodes[self.pool.edges.source[edge]])
-            reasons.append(f"{STEPS[self.pool.edges.step[edge]].phrase} {name(sender)}")
-        return "; ".join(reasons)
-
-
-def spread(pool: Pool, relevance: Floats, rounds: int) -> Activation:
+def spread(pool: Pool, relevance: Floats, rounds: int) -> tuple[Floats, Ints]:
     """Score each node by its relevance plus the strongest pulse that reaches it from another.
 
+    Returns, for each node of the pool, its score and the edge that raised it most, or -1.
     Taking the strongest pulse, not the sum, keeps many faint neighbours from outvoting a match,
     and leaves one route to name as the reason.
     """
@@ -63,4 +45,4 @@ def spread(pool: Pool, relevance: Floats, rounds: int) -> Activation:
         origin[reached] = origin[source[edges]]
         pulse = np.zeros(len(own))
         pulse[reached] = flow[edges]
-    return Activation(pool, rounded(own + received), via)
+    return own + received, via

@@ -54,21 +54,3 @@ class Adjacency:
     def edges_from(self, nodes: Ints) -> Edges:
         found, owner = ranges(self._offsets[nodes], self._offsets[nodes + 1])
         return Edges(nodes[owner], self._target[found], self._step[found], self._strength[found])
-
-
-class Union:
-    """Several graphs as one, each taking the next run of node numbers."""
-
-    def __init__(self, parts: Sequence[tuple[Graph, int]]) -> None:
-        """Each part is a graph and its number of nodes."""
-        self._parts = parts
-
-    def edges_from(self, nodes: Ints) -> Edges:
-        found, first = [], 0
-        for graph, size in self._parts:
-            own = nodes[(nodes >= first) & (nodes < first + size)]
-            if len(own):
-                source, target, step, strength = graph.edges_from(own - first)
-                found.append(Edges(source + first, target + first, step, strength))
-            first += size
-        return Edges.joined(found)

@@ -12,6 +12,12 @@ _WORDS_NAMED = 6
 
 
 class Findings(Protocol):
+    """The arrays are worked out on first use, so that a cached ranking never pays for them."""
+
+    @property
+    def inputs(self) -> object:
+        """All that the arrays and the graph depend on, as plain data."""
+
     @property
     def graph(self) -> Graph: ...
 
@@ -22,7 +28,10 @@ class Findings(Protocol):
     @property
     def seeds(self) -> Ints: ...
 
-    def match(self, node: int) -> str:
+    def adjusted(self, nodes: Ints, scores: Floats) -> Floats:
+        """The nodes' activation, after whatever the question says of them that no edge carries."""
+
+    def match(self, node: int, *, matched: bool) -> str:
         """What the node has in common with the question, or nothing."""
 
     def name(self, node: int) -> str: ...

@@ -42,7 +42,7 @@ _STEPS = {
     Relation.SUPERSEDES: (Step(0.0, "replaced by"), Step(0.9, "replaces")),
     Relation.DEPENDS_ON: (Step(0.5, "premise of"), Step(0.4, "depends on")),
     Relation.RELATED_TO: (Step(0.5, "related to", adds=False),) * 2,
-    Relation.TEMPORAL_NEXT: (Step(0.5, "follows"), Step(0.3, "precedes")),
+    Relation.TEMPORAL_NEXT: (Step(0.7, "follows"), Step(0.45, "precedes")),
 }
 STEPS = tuple(step for relation in Relation for step in _STEPS[relation])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
@@ -31,8 +31,9 @@ class Embedder(Protocol):
 class GuardedEmbedder:
     """Yields unit vectors, or None while the embedder is failing, and reports a failure once."""
 
-    def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
+    def __init__(self, embedder: Embedder, note: Callable[[str, str | None], None]) -> None:
+        """`note` is told the embedder's name and its failure, or None, whenever that changes."""
+        self._embedder, self._note = embedder, note
         self._width: int | None = None
         self._retry_at = 0.0
         self.name = embedder.name
@@ -41,6 +42,7 @@ class GuardedEmbedder:
     def embed(self, texts: Sequence[str]) -> Floats | None:
         if self.failure and time.monotonic() < self._retry_at:
             return None
+        is_first = self._width is None
         try:
             vectors = self._checked(self._embedder.embed(texts), len(texts))
         except Exception as error:  # someone else's code, which may raise anything
@@ -49,8 +51,11 @@ class GuardedEmbedder:
             if not self.failure and not getattr(error, "reported", False):
                 logger.warning("Searching by words alone: the embedder failed: %s.", failure)
             self.failure, self._retry_at = failure, time.monotonic() + RETRY_SECONDS
+            self._note(self.name, failure)
             return None
-        self.failure = None
+        if self.failure or is_first:
+            self.failure = None
+            self._note(self.name, None)
         return vectors
 
     def _checked(self, result: ArrayLike, count: int) -> Floats:

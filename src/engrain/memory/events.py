@@ -7,12 +7,14 @@ import reprlib
 from typing import Literal, get_args
 
 import msgspec
+from msgspec.structs import replace
 
 from engrain.base import checks
 from engrain.base.errors import EngrainError
 
 FactKind = Literal["fact", "identity", "environment"]
 FACT_KINDS: tuple[FactKind, ...] = get_args(FactKind)
+KINDS = (*FACT_KINDS, "turn", "summary")
 
 GLOBAL = "global"
 AUTHORITIES = {"tool": 10, "agent": 20, "user": 30, "policy": 90}
@@ -29,7 +31,11 @@ class Fact(_Event, frozen=True, tag="fact"):
     authority: int
     kind: FactKind = "fact"
     key: str | None = None
+    slot: int = 0
+    """The first fact to have had this key. Rivals share it, and it outlasts a forgotten key."""
     supersedes: tuple[int, ...] = ()
+    shadows: tuple[int, ...] = ()
+    """Facts of another scope that it replaces, but only for the readers of its own."""
     depends_on: tuple[int, ...] = ()
     scope: str = GLOBAL
     audience: tuple[str, ...] = ()
@@ -39,12 +45,13 @@ class Fact(_Event, frozen=True, tag="fact"):
 
 
 class Restatement(_Event, frozen=True, tag="restatement"):
-    """A fact asserted again. These values are the fact's from now on, and the links are added."""
+    """A fact said again or confirmed. These are its values now; what it replaces adds up."""
 
     fact: int
     at: int
     authority: int
     supersedes: tuple[int, ...] = ()
+    shadows: tuple[int, ...] = ()
     depends_on: tuple[int, ...] = ()
     constraint: bool = False
     expires: int | None = None
@@ -53,13 +60,35 @@ class Restatement(_Event, frozen=True, tag="restatement"):
 class Turn(_Event, frozen=True, tag="turn"):
     text: str
     at: int
+    authority: int
     speaker: str
     session: str
     scope: str = GLOBAL
     audience: tuple[str, ...] = ()
 
 
-Event = Fact | Restatement | Turn
+class Summary(_Event, frozen=True, tag="summary"):
+    text: str
+    at: int
+    authority: int
+    session: str
+    depends_on: tuple[int, ...]  # the turns that it was made from
+    scope: str = GLOBAL
+    audience: tuple[str, ...] = ()
+
+
+class Retraction(_Event, frozen=True, tag="retraction"):
+    memories: tuple[int, ...]
+
+
+class Forgetting(_Event, frozen=True, tag="forgetting"):
+    """The events that wrote these memories have been turned into tombstones."""
+
+    memories: tuple[int, ...]
+
+
+Entry = Fact | Turn | Summary
+Event = Entry | Restatement | Retraction | Forgetting
 
 _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 decode = _decoder.decode
@@ -67,6 +96,21 @@ decode = _decoder.decode
 
 def encode(event: Event) -> str:
     return msgspec.json.encode(event).decode()
+
+
+def tombstone(entry: Entry) -> Entry:
+    """What is left of a forgotten memory: numbers, so that no other memory's standing changes."""
+    erased = replace(entry, text="", scope=GLOBAL, audience=())
+    if isinstance(erased, Fact):
+        return replace(erased, key=None, source=None)
+    erased = replace(erased, session="")
+    return replace(erased, speaker="") if isinstance(erased, Turn) else erased
+
+
+def kind_of(entry: Entry) -> str:
+    if isinstance(entry, Fact):
+        return entry.kind
+    return "turn" if isinstance(entry, Turn) else "summary"
 
 
 def memory_id(position: int) -> str:

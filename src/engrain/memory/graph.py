@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from engrain.base.arrays import Floats, Ints, best, best_per_group, rounded
+from engrain.base.arrays import Column, Floats, Ints, best, best_per_group, rounded
 from engrain.graph.edges import Edges
 from engrain.graph.relations import Relation, against, along
 from engrain.memory.view import View
@@ -25,6 +25,10 @@ RELATED_PER_MEMORY = 4
 NEARBY = 256
 """Close meanings are sought among this many memories nearest to the question, not among all."""
 
+AFTER_A_STATEMENT = 0.7
+"""The strength of the edge to the next turn, beside that after a question, which it answers."""
+
+_TURNS_SKIPPED = 50
 _LOOKED_UP = 64  # the most holders that a rare term can have, counting dead and hidden ones
 
 
@@ -38,17 +42,32 @@ class MemoryGraph:
         view, state = self._view, self._view.state
         dead, standing = nodes[~view.standing[nodes]], nodes[view.standing[nodes]]
         current = standing[view.current[standing]]
+        turns, facts = state.conversations, standing[state.is_fact.values[standing]]
+        onward = np.where(turns.asks.values[current], 1, AFTER_A_STATEMENT)
+        conclusions = _listed(standing, state.dependents, against(Relation.DEPENDS_ON))
         parts = [
-            Edges.of(current, state.next_turn.values[current], along(Relation.TEMPORAL_NEXT)),
-            Edges.of(current, state.previous_turn.values[current], against(Relation.TEMPORAL_NEXT)),
-            _listed(standing, state.premises, along(Relation.DEPENDS_ON)),
-            _listed(standing, state.dependents, against(Relation.DEPENDS_ON)),
+            Edges.of(
+                current, self._seen(turns.next, current), along(Relation.TEMPORAL_NEXT), onward
+            ),
+            Edges.of(current, self._seen(turns.previous, current), against(Relation.TEMPORAL_NEXT)),
+            _listed(facts, state.premises, along(Relation.DEPENDS_ON)),
+            conclusions.where(state.is_fact.values[conclusions.target]),
             self._related(current),
         ]
         if len(dead):  # a dead value leads to its successor and nowhere else
             parts.append(Edges.of(dead, view.heirs[dead], against(Relation.SUPERSEDES)))
         edges = Edges.joined(parts)
         return edges.where(view.known[edges.target])
+
+    def _seen(self, links: Column, turns: Ints) -> Ints:
+        """Each turn's neighbour, looking past those that this reader cannot see."""
+        found: Ints = links.values[turns]
+        for _ in range(_TURNS_SKIPPED):
+            hidden = (found > 0) & ~self._view.current[found]
+            if not hidden.any():
+                break
+            found[hidden] = links.values[found[hidden]]
+        return found
 
     def _related(self, nodes: Ints) -> Edges:
         """Likeness is derived on each read, so it costs a write nothing and is never stale."""
@@ -84,7 +103,7 @@ class MemoryGraph:
         return best(np.where(self._view.current, self._cosines + 1, 0), NEARBY)
 
 
-def _listed(nodes: Ints, links: Mapping[int, list[int]], step: int) -> Edges:
+def _listed(nodes: Ints, links: Mapping[int, Sequence[int]], step: int) -> Edges:
     pairs = [(node, other) for node in nodes.tolist() for other in links.get(node, ())]
     source, target = np.array(pairs, int).reshape(-1, 2).T
     return Edges.of(source, target, step)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import threading
 import uuid
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import msgspec
@@ -16,92 +17,146 @@ from engrain.memory.state import State
 from engrain.store.log import Log, Record
 
 
-class Journal:
-    def __init__(self, log: Log, namespace: str) -> None:
-        self.log, self.namespace = log, namespace
-        self._lock = threading.RLock()
-        self._state = State()
-        self._seen = 0
+class SharedLog:
+    """A log, and the lock under which all the journals of one engine use it."""
+
+    def __init__(self, log: Log) -> None:
+        self._log, self.location = log, log.location
+        self.lock = threading.RLock()
+        self.undone: Counter[str] = Counter()  # by namespace: transactions that were rolled back
+        self.appended = 0
+        self.writing: str | None = None  # the namespace of the open transaction
         self._closed = False
 
     @contextmanager
-    def holding(self) -> Iterator[State]:
-        """The state as it is, and the use of the log, with no other thread for the block."""
-        with self._lock:
+    def held(self) -> Iterator[Log]:
+        with self.lock:
             if self._closed:
                 raise EngrainError(CLOSED)
-            yield self._state
+            yield self._log
+
+    def close(self) -> None:
+        with self.lock:
+            if not self._closed:
+                self._closed = True
+                self._log.close()
+
+
+class Journal:
+    def __init__(self, shared: SharedLog, namespace: str, limit: int | None = None) -> None:
+        """With a `limit`, it folds no further than that, though it still forgets."""
+        self.shared, self.namespace, self._limit = shared, namespace, limit
+        self._state, self._read_to = State(), 0
+        self._undone = shared.undone[namespace]
+        self.latest_uuid = b""
+        """Of the last event read. It tells this log from any other of the same length."""
 
     @contextmanager
     def reading(self) -> Iterator[State]:
-        """The same, with every acknowledged write folded in."""
-        with self.holding():
-            yield self._caught_up()
+        """The state with every acknowledged write in it, held still for the block."""
+        with self.shared.held() as log:
+            yield self._caught_up(log)
 
     @contextmanager
     def writing(self) -> Iterator[State]:
         """The same with no other writer, in any process. The block is one transaction."""
-        # Catching up first keeps a long fold out of the time that other writers must wait.
-        with self.reading() as state:
-            frontier = None
+        shared = self.shared
+        with shared.held() as log:
+            outer, appended = shared.writing, shared.appended
+            if outer not in (None, self.namespace):
+                raise EngrainError(
+                    f"A batch writes to one namespace, here {outer!r}. Write to others outside it."
+                )
+            if outer is None and not self._read_to:
+                self._caught_up(log)  # so that other writers need not wait for a long fold
+            shared.writing = self.namespace
             try:
-                with self.log.transaction(self.namespace):
-                    frontier = self._caught_up().frontier
-                    yield state
+                with log.transaction(self.namespace):
+                    yield self._caught_up(log)
             except BaseException:
-                if frontier is not None and self._state.frontier != frontier:
-                    self._state = State()  # it holds undone writes; the next call folds afresh
+                if shared.appended != appended:
+                    shared.undone[self.namespace] += 1
                 raise
+            finally:
+                shared.writing = outer
 
-    def append(self, event: events.Event, recorded_at: int) -> int:
+    def append(self, event: events.Event, recorded_at: int, identity: bytes | None = None) -> int:
         """Log an event inside `writing`, and return its position."""
-        position = self._state.frontier + 1
-        record = Record(position, uuid.uuid4().bytes, recorded_at, events.encode(event))
-        self._state.reserve(1)
-        self._state.apply(event, recorded_at)
-        self.log.append(self.namespace, record)
+        position, self.latest_uuid = self._state.frontier + 1, identity or uuid.uuid4().bytes
+        erased = getattr(event, "text", None) == ""
+        record = Record(position, self.latest_uuid, recorded_at, events.encode(event), erased)
+        with self.shared.held() as log:
+            self.shared.appended += 1
+            if isinstance(event, events.Forgetting):
+                log.erase(self.namespace, self._tombstones(log, event.memories))
+            self._state.reserve(1)
+            self._state.apply(event, recorded_at)
+            self._read_to = position
+            log.append(self.namespace, record)
         return position
 
+    def still_has(self, state: State) -> bool:
+        """False once a transaction whose writes the state may hold has been undone."""
+        return state is self._state and self._undone == self.shared.undone[self.namespace]
+
+    def records(self) -> list[Record]:
+        with self.shared.held() as log:
+            return log.read(self.namespace, 0, self._limit)
+
     def frontier_without_waiting(self) -> int:
-        """While another thread holds the journal, the frontier that it last saw."""
-        if self._lock.acquire(blocking=False):
+        """While another thread holds the log, the frontier as this journal last saw it."""
+        if self.shared.lock.acquire(blocking=False):
             try:
-                with self.reading():
-                    pass
+                with self.reading() as state:
+                    return state.frontier
             finally:
-                self._lock.release()
-        return self._seen
+                self.shared.lock.release()
+        return self._state.frontier
 
-    def close(self) -> None:
-        with self._lock:
-            if not self._closed:
-                self._closed, self._state = True, State()
-                self.log.close()
+    def _tombstones(self, log: Log, positions: Sequence[int]) -> dict[int, str]:
+        """From the events as they were written: the state's entries have since been restated."""
+        wanted, found = set(positions), {}
+        for record in log.read(self.namespace, min(wanted) - 1, max(wanted)):
+            if record.position in wanted:
+                entry = events.decode(record.body)
+                assert isinstance(entry, events.Entry)
+                found[record.position] = events.encode(events.tombstone(entry))
+        return found
 
-    def _caught_up(self) -> State:
-        state = self._state
-        if records := self.log.read(self.namespace, state.frontier):
+    def _caught_up(self, log: Log) -> State:
+        if self._undone != self.shared.undone[self.namespace]:  # it may hold undone writes
+            self._restart()
+        if records := log.read(self.namespace, self._read_to):
             try:
-                state.reserve(len(records))
+                last = records[-1].position if self._limit is None else self._limit
+                self._state.reserve(min(len(records), last - self._state.frontier))
                 for record in records:
-                    self._fold(record)
+                    self._fold(record, log)
             except BaseException:
-                self._state = State()
+                self._restart()
                 raise
-        self._seen = state.frontier
-        return state
+        return self._state
 
-    def _fold(self, record: Record) -> None:
-        expected = self._state.frontier + 1
+    def _restart(self) -> None:
+        self._state, self._read_to, self.latest_uuid = State(), 0, b""
+        self._undone = self.shared.undone[self.namespace]
+
+    def _fold(self, record: Record, log: Log) -> None:
+        expected = self._read_to + 1
         try:
             if record.position != expected:
                 raise LookupError("it is missing")
-            self._state.apply(events.decode(record.body), record.recorded_at)
+            event = events.decode(record.body)
+            if self._limit is None or expected <= self._limit:
+                self._state.apply(event, record.recorded_at)
+            elif isinstance(event, events.Forgetting):
+                self._state.erase(memory for memory in event.memories if memory <= self._limit)
         except (msgspec.DecodeError, LookupError, AssertionError) as error:
             raise EngrainError(
-                f"Event {expected} in {self.log.location} cannot be read ({error}). "
+                f"Event {expected} in {log.location} cannot be read ({error}). "
                 "If a newer Engrain wrote it, upgrade; otherwise restore the store from a backup."
             ) from error
+        self._read_to, self.latest_uuid = expected, record.uuid
 
 
 def present(state: State) -> int:

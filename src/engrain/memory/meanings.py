@@ -2,84 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
-from typing import NamedTuple
 
 from engrain.base.arrays import Floats
+from engrain.base.errors import logger
 from engrain.base.progress import Progress
+from engrain.base.text import counted
 from engrain.inference.embedder import GuardedEmbedder
 from engrain.memory.journal import Journal
 from engrain.memory.state import State
-from engrain.search.terms import key_terms
 from engrain.search.vectors import VectorIndex, stored_form
 
 EMBEDDED_AT_ONCE = 64  # also how much work an interruption can lose
 LOADED_AT_ONCE = 4096
 UNLOCKED_ROUNDS = 4
-WORDS_WEIGHED = 24  # each new word of a question costs a run of the model
-_WORDS_REMEMBERED = 4096
 STAGE = "Embedding memories"
-
-
-class Meaning(NamedTuple):
-    """The vectors of all the memories, and of one question."""
-
-    embedder: str
-    matrix: Floats
-    question: Floats
-    words: dict[str, Floats]  # of the question; none if it is long
 
 
 class Meanings:
     def __init__(self, journal: Journal, embedder: GuardedEmbedder, progress: Progress) -> None:
-        self._journal, self._progress = journal, progress
-        self.embedder = embedder
+        self._journal, self._embedder, self._progress = journal, embedder, progress
         self._state: State | None = None
         self._index = VectorIndex(0)
         self._missing: dict[int, None] = {}  # positions, in order
-        self._words: dict[str, Floats] = {}
+        self._erased = 0
 
-    @contextmanager
-    def reading(self, query: str) -> Iterator[tuple[State, Meaning | None]]:
-        """The journal's state, with a vector for each memory unless the embedder is failing."""
-        with self._journal.reading() as state:
-            if not state.frontier:  # nothing to compare with, so the model is not even loaded
-                yield state, None
-                return
-        asked = self._asked(query)
-        for _ in range(UNLOCKED_ROUNDS if asked else 0):
-            assert asked
+    def prepare(self, width: int) -> None:
+        """Make the missing vectors, holding the log only between runs of the model."""
+        for _ in range(UNLOCKED_ROUNDS):
             with self._journal.reading() as state:
-                if not (missing := self._lacking(state, len(asked[0]))):
-                    yield state, Meaning(self.embedder.name, self._index.matrix, *asked)
-                    return
-            if not self._make(state, missing):
-                asked = None
-                break
-        with self._journal.reading() as state:
-            # Each round was overtaken by new writes. The last few are embedded under the lock, so
-            # that a steady stream of them cannot keep a read from ever being answered.
-            if asked and self._make(state, self._lacking(state, len(asked[0]))):
-                yield state, Meaning(self.embedder.name, self._index.matrix, *asked)
-            else:
-                yield state, None
+                missing = self._lacking(state, width)
+            if not missing or not self._make(state, missing):
+                return
 
-    def _asked(self, query: str) -> tuple[Floats, dict[str, Floats]] | None:
-        """The vectors of the question and of its words."""
-        words = list(dict.fromkeys(key_terms(query).values()))
-        known = {word: self._words.get(word) for word in words if len(words) <= WORDS_WEIGHED}
-        new = [word for word, vector in known.items() if vector is None]
-        vectors = self.embedder.embed([query, *new])
-        if vectors is None:
-            return None
-        made = dict(zip(new, vectors[1:], strict=True))
-        self._words = made if len(self._words) > _WORDS_REMEMBERED else self._words | made
-        return vectors[0], {word: v for word, v in known.items() if v is not None} | made
+    def matrix(self, state: State, width: int) -> Floats | None:
+        """A row for each position, or None if the embedder is failing. The caller holds the log.
+
+        What was written since `prepare` is embedded here, so that a steady stream of writes
+        cannot keep a read from ever being answered.
+        """
+        missing = self._lacking(state, width)
+        return self._index.matrix if not missing or self._make(state, missing) else None
 
     def _make(self, state: State, texts: dict[int, str]) -> bool:
-        """Embed and store. The journal is held only for the storing, unless the caller holds it."""
         journal, positions = self._journal, list(texts)
         try:
             for done in range(0, len(positions), EMBEDDED_AT_ONCE):
@@ -88,40 +53,60 @@ class Meanings:
                 chunk = [row for row in chunk if row in self._missing]
                 if not chunk:  # another thread got there first
                     continue
-                vectors = self.embedder.embed([texts[row] for row in chunk])
+                vectors = self._embedder.embed([texts[row] for row in chunk])
                 if vectors is None:
                     return False
-                stored = [stored_form(vector) for vector in vectors]
-                with journal.holding() as latest:
-                    if latest is not state:  # a batch was undone, and its positions may be reused
+                with journal.shared.held() as log:
+                    if not journal.still_has(state):  # the positions may have been reused
                         break
-                    self._keep(chunk, stored)
-                    entries = zip(chunk, stored, strict=True)
-                    journal.log.save_vectors(journal.namespace, self.embedder.name, entries)
+                    made = zip(chunk, map(stored_form, vectors), strict=True)
+                    stored = {row: vector for row, vector in made if state.entry(row).text}
+                    self._keep(stored)
+                    log.save_vectors(journal.namespace, self._embedder.name, stored.items())
         finally:
             self._progress(STAGE, len(positions), len(positions))
         return True
 
     def _lacking(self, state: State, width: int) -> dict[int, str]:
-        self._load(state, width)
-        return {position: state.entry(position).text for position in self._missing}
-
-    def _load(self, state: State, width: int) -> None:
-        """Give the new memories their rows, from the store where it has them."""
         if state is not self._state:
             self._state, self._index, self._missing = state, VectorIndex(width), {}
-        first = len(self._index.matrix)
-        if first > state.frontier:
-            return
-        self._index.grow(state.frontier + 1)
-        new = range(first, state.frontier + 1)
-        self._missing.update((row, None) for row in new if state.entries[row] is not None)
-        rows = self._journal.log.vectors(self._journal.namespace, self.embedder.name, first - 1)
-        wanted = (row for row in rows if row[0] in self._missing)
-        while chunk := list(islice(wanted, LOADED_AT_ONCE)):
-            self._keep([row[0] for row in chunk], [row[1] for row in chunk])
+            self._erased = len(state.erased)
+        if len(self._index.matrix) <= state.frontier:
+            self._load(state)
+        for row in state.erased[self._erased :]:
+            self._index.matrix[row] = 0
+            self._missing.pop(row, None)
+        self._erased = len(state.erased)
+        return {position: state.entry(position).text for position in self._missing}
 
-    def _keep(self, positions: list[int], stored: list[bytes]) -> None:
-        for position, whole in zip(positions, self._index.put(positions, stored), strict=True):
-            if whole:
-                self._missing.pop(position, None)
+    def _load(self, state: State) -> None:
+        """Give the new memories their rows, from the store where it has them."""
+        first, namespace, name = (
+            len(self._index.matrix),
+            self._journal.namespace,
+            self._embedder.name,
+        )
+        self._index.grow(state.frontier + 1)
+        new = enumerate(state.entries[first:], first)
+        self._missing.update((row, None) for row, entry in new if entry and entry.text)
+        with self._journal.shared.held() as log:
+            rows = (
+                row for row in log.vectors(namespace, name, first - 1) if row[0] in self._missing
+            )
+            while chunk := dict(islice(rows, LOADED_AT_ONCE)):
+                self._keep(chunk)
+            earlier = log.embedders(namespace) if self._missing and not first else []
+        if earlier and name not in earlier:
+            logger.warning(
+                "The stored vectors are from %s, and are never mixed: embedding %s with %s.",
+                ", ".join(earlier),
+                counted(len(self._missing), "memory", "memories"),
+                name,
+            )
+
+    def _keep(self, stored: dict[int, bytes]) -> None:
+        if stored:
+            whole = self._index.put(list(stored), list(stored.values()))
+            for position, is_whole in zip(stored, whole, strict=True):
+                if is_whole:
+                    self._missing.pop(position, None)

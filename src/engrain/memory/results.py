@@ -2,23 +2,56 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
 
-WriteStatus = Literal[
-    "current", "restated", "outranked", "superseded", "scheduled", "expired", "withheld"
+Standing = Literal[
+    "current",
+    "scheduled",
+    "withheld",
+    "superseded",
+    "outranked",
+    "expired",
+    "retracted",
+    "forgotten",
 ]
+
+
+class Memory(Struct, frozen=True, kw_only=True):
+    id: str
+    kind: str
+    text: str
+    status: Standing
+    at: datetime
+    recorded_at: datetime
+    authority: int
+    scope: str
+    audience: tuple[str, ...]
+    key: str | None = None
+    constraint: bool = False
+    expires: datetime | None = None
+    source: str | None = None
+    speaker: str | None = None
+    session: str | None = None
+    depends_on: tuple[str, ...] = ()
+    replaced_by: str | None = None
+    """The fact that superseded or outranked it."""
 
 
 class Written(Struct, frozen=True, kw_only=True):
     id: str
-    status: WriteStatus
+    status: Standing | Literal["restated"]
     replaced: tuple[str, ...] = ()
     """The facts that were current until this write."""
     lost_to: str | None = None
     """The fact with more authority, or a later date, that stands instead."""
+    conflicts: tuple[Memory, ...] = ()
+    """Current facts that this one resembles, and so may contradict. They stay current."""
+    redacted: tuple[str, ...] = ()
+    """The kinds of secret that were taken out before it was stored."""
 
 
 class Hit(Struct, frozen=True, kw_only=True):
@@ -32,15 +65,58 @@ class Hit(Struct, frozen=True, kw_only=True):
     speaker: str | None = None
 
 
+class Page(Struct, frozen=True, kw_only=True):
+    items: tuple[Memory, ...]
+    next: str | None
+    """Pass it as `after` for the next page. None on the last."""
+
+    def __iter__(self) -> Iterator[Memory]:
+        return iter(self.items)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+
+class Retracted(Struct, frozen=True, kw_only=True):
+    id: str
+    withheld: tuple[str, ...]
+    """The conclusions that rested on it."""
+
+
+class Forgotten(Struct, frozen=True, kw_only=True):
+    ids: tuple[str, ...]
+    """With any summaries that were made from them."""
+    repeated_in: tuple[str, ...]
+    """Other memories that hold the text of one that was named by id."""
+
+
+class Compacted(Struct, frozen=True, kw_only=True):
+    summaries: tuple[str, ...]
+    turns: int
+
+
+class Imported(Struct, frozen=True, kw_only=True):
+    format: Literal["log", "facts", "chat"]
+    added: int
+    known: int
+    """Rows that had been imported before, or that restate a current fact."""
+    skipped: dict[str, int]
+    """What the file holds that is not memory, such as system prompts."""
+    redacted: int
+    """Rows that had a secret taken out."""
+
+
 class MemoryStatus(Struct, frozen=True, kw_only=True):
     store: str
     namespace: str
+    other_namespaces: int
     frontier: int
     facts: int
-    """Those that a reader with no scope or role finds current, identity and environment too."""
+    """Those that are current, identity and environment too."""
     turns: int
-    other: int
-    """Replaced, expired, withheld, not yet current, or kept to a scope or an audience."""
+    summaries: int
+    past: int
+    """The memories that are not current: replaced, retracted, expired, withheld or scheduled."""
     embedder: str | None
     embedder_failure: str | None
     missing_vectors: int

@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from msgspec.structs import replace
 
 from engrain.base.arrays import Column
 from engrain.base.moments import NEVER
-from engrain.memory.events import GLOBAL, Event, Fact, Restatement, Turn
-from engrain.memory.timeline import Claim, Ending, Timeline, expiry
+from engrain.memory.conversations import Conversations
+from engrain.memory.events import (
+    GLOBAL,
+    Entry,
+    Event,
+    Fact,
+    Forgetting,
+    Restatement,
+    Retraction,
+    Summary,
+    Turn,
+    kind_of,
+    tombstone,
+)
+from engrain.memory.timeline import Claim, Ending, Outcome, Timeline, expiry
 
-Entry = Fact | Turn
 Label = tuple[str, tuple[str, ...]]  # a scope and an audience
+ERASED: Label = "", ()  # a scope that no reader can name
+RETRACTED = -NEVER  # the time from which a retracted memory has not held
+_NAMESAKES = 32
 
 
 class State:
@@ -29,29 +44,34 @@ class State:
         self.recorded_at = 0  # of the latest event
         self.horizon = 0  # nothing starts or ends later than this
 
+        self.recorded = Column(np.int64)  # never decreasing
         self.subject = Column(np.int32)  # the memory that the event writes or restates
         self.start = Column(np.int64, NEVER)  # the event's claim holds from here...
         self.end = Column(np.int64, NEVER)  # ...until here,
         self.successor = Column(np.int32)  # when this event's claim takes over
         self.until = Column(np.int64, NEVER)  # when the memory was ended by name,
-        self.ended_by = Column(np.int32)  # and by which event
+        self.ended_by = Column(np.int32)  # and the event that then replaced it, if any
         self.label = Column(np.int32)
-        self.previous_turn = Column(np.int32)
-        self.next_turn = Column(np.int32)
+        self.is_fact = Column(np.bool_)
         self._columns = [value for value in vars(self).values() if isinstance(value, Column)]
+        self.conversations = Conversations()
+        self._columns += self.conversations.columns
         self.reserve(0)
 
-        self.labels: dict[Label, int] = {(GLOBAL, ()): 0}
+        self.labels: dict[Label, int] = {(GLOBAL, ()): 0, ERASED: 1}
         self.by_kind: dict[str, list[int]] = defaultdict(list)
         self.constraints: list[int] = []
-        self.sessions: dict[str, list[tuple[int, int]]] = {}  # each turn's time and position
-        self.premises: dict[int, list[int]] = {}
+        self.erased: list[int] = []  # in the order that they were, for the indexes to follow
+        self.premises: dict[int, tuple[int, ...]] = {}
         self.dependents: dict[int, list[int]] = {}
-        self.replaces: dict[int, list[int]] = {}  # by name, from the newer fact to the older
-        self.shadows: dict[int, list[int]] = {}  # the same, but only for readers of its scope
-        self.outranked: dict[int, int] = {}  # a write that lost on arrival, and the fact that won
-        self.timelines: dict[tuple[str, str], Timeline] = {}  # by scope and key
-        self._keyless_timelines: dict[int, Timeline] = {}  # made when such a fact is restated
+        self.shadows: dict[int, list[int]] = {}
+        self.kin: dict[int, list[int]] = {}  # both ways, between facts of which one named the other
+        self.outranked: dict[int, int] = {}  # an event that lost on arrival, and the fact that won
+        self.latest_claim: dict[int, int] = {}  # for a restated fact, its last restatement
+        self.slots: dict[tuple[str, str], list[int]] = {}  # by scope and key; nearly always one
+        self.timelines: dict[int, Timeline] = {}  # by slot, or by a restated fact that has no key
+        self.members: dict[int, list[int]] = {}  # the facts of each slot
+        self.slot_audiences: dict[int, set[tuple[str, ...]]] = {}
         self._keyless: dict[tuple[str, str, Label], list[int]] = {}
         self._endings: dict[int, list[Ending]] = {}
 
@@ -69,46 +89,28 @@ class State:
         assert isinstance(entry, Fact)
         return entry
 
-    def reserve(self, events: int) -> None:
-        """Make rows for the events that are about to be applied."""
-        for column in self._columns:
-            column.grow(len(self.entries) + events)
+    def timeline(self, position: int) -> Timeline | None:
+        entry = self.entries[position]
+        return self.timelines.get(entry.slot or position) if isinstance(entry, Fact) else None
 
-    def apply(self, event: Event, recorded_at: int) -> None:
-        position = len(self.entries)
-        self.recorded_at = max(self.recorded_at, recorded_at)
-        self.horizon = max(self.horizon, event.at)
-        self.start[position] = event.at
-        if isinstance(event, Restatement):
-            self.entries.append(None)
-            self._restate(position, event)
-            return
-        self.entries.append(event)
-        self.subject[position] = position
-        label = event.scope, event.audience
-        self.label[position] = self.labels.setdefault(label, len(self.labels))
-        if isinstance(event, Turn):
-            self._add_turn(position, event)
-            return
-        self.by_kind[event.kind].append(position)
-        if event.key is None:
-            self._keyless.setdefault((event.text, event.kind, label), []).append(position)
-        if event.constraint:
-            self.constraints.append(position)
-        self._assert(position, position, event)
+    def holder(self, slot: int, now: int) -> int | None:
+        """The fact that is in force in a slot."""
+        claim = self.timelines[slot].holder_at(now) if slot in self.timelines else None
+        return claim.fact if claim and self.holds(claim.fact, now) else None
 
-    def holds(self, fact: int, now: int) -> bool:
-        """Whether the fact is in force, leaving its premises aside."""
-        timeline = self._timeline(fact)
+    def holds(self, memory: int, now: int) -> bool:
+        """Whether the memory is in force, leaving its premises aside."""
+        timeline = self.timeline(memory)
         claim = timeline.holder_at(now) if timeline else None
-        row = claim.position if claim and claim.fact == fact else fact
-        return self.start[row] <= now < min(self.end[row], self.until[fact])
+        row = claim.position if claim and claim.fact == memory else memory
+        return self.start[row] <= now < min(self.end[row], self.until[memory])
 
-    def has_ended(self, fact: int, now: int) -> bool:
-        return self.start[fact] <= now and not self.holds(fact, now)
+    def has_ended(self, memory: int, now: int) -> bool:
+        retracted = self.until[memory] == RETRACTED
+        return retracted or (self.start[memory] <= now and not self.holds(memory, now))
 
-    def is_withheld(self, fact: int, now: int) -> bool:
-        seen, waiting = {fact}, [fact]
+    def is_withheld(self, memory: int, now: int) -> bool:
+        seen, waiting = {memory}, [memory]
         while waiting:
             for premise in self.premises.get(waiting.pop(), ()):
                 if self.has_ended(premise, now):
@@ -118,103 +120,181 @@ class State:
                     waiting.append(premise)
         return False
 
+    def is_current(self, memory: int, now: int) -> bool:
+        return self.holds(memory, now) and not self.is_withheld(memory, now)
+
+    def replacement(self, memory: int) -> int:
+        """The fact that took this one's place, or kept it from having one; else 0."""
+        claim = self.latest_claim.get(memory, memory)
+        return self.subject[self.ended_by[memory] or self.successor[claim]]
+
+    def stronger(self, named: Iterable[int], authority: int, now: int) -> int | None:
+        """One of these facts that still stands and that this authority may not replace."""
+        for old in named:
+            if self.fact(old).authority > authority and not self.has_ended(old, now):
+                return old
+        return None
+
+    def namesakes(self, fact: Fact) -> list[int]:
+        """The latest facts with no key that say the same to the same readers, latest first."""
+        return self._keyless.get(_wording(fact), [])[: -_NAMESAKES - 1 : -1]
+
     def restated_by(self, fact: Fact, now: int) -> int | None:
         """The current fact that this one repeats."""
-        if fact.key is None:
-            same = self._keyless.get((fact.text, fact.kind, (fact.scope, fact.audience)), [])
-            found = next((row for row in reversed(same) if self.start[row] <= now), None)
-        else:
-            timeline = self.timelines.get((fact.scope, fact.key))
-            claim = timeline.holder_at(now) if timeline else None
-            found = claim.fact if claim else None
-        if found is None or not self.holds(found, now) or self.is_withheld(found, now):
-            return None
-        old = self.fact(found)
-        repeats = (old.text, old.kind, old.audience) == (fact.text, fact.kind, fact.audience)
-        return found if repeats else None
+        same = self.namesakes(fact) if fact.key is None else [self.holder(fact.slot, now) or 0]
+        for found in filter(None, same):
+            if _wording(self.fact(found)) == _wording(fact) and self.is_current(found, now):
+                return found
+        return None
 
-    def _add_turn(self, position: int, turn: Turn) -> None:
-        self.by_kind["turn"].append(position)
-        session = self.sessions.setdefault(turn.session, [])
-        index = bisect_left(session, (turn.at, position))
-        before = session[index - 1][1] if index else 0
-        after = session[index][1] if index < len(session) else 0
-        session.insert(index, (turn.at, position))
-        for earlier, later in ((before, position), (position, after)):
-            if earlier and later:
-                self.next_turn[earlier], self.previous_turn[later] = later, earlier
+    def reserve(self, events: int) -> None:
+        """Make rows for the events that are about to be applied."""
+        for column in self._columns:
+            column.grow(len(self.entries) + events)
+
+    def apply(self, event: Event, recorded_at: int) -> None:
+        position = len(self.entries)
+        self.recorded_at = self.recorded[position] = max(self.recorded_at, recorded_at)
+        self.entries.append(event if isinstance(event, Fact | Turn | Summary) else None)
+        if isinstance(event, Retraction | Forgetting):
+            for memory in event.memories:
+                self._retract(memory, position)
+            if isinstance(event, Forgetting):
+                self.erase(event.memories)
+            return
+        self.horizon = max(self.horizon, event.at)
+        self.start[position] = event.at
+        if isinstance(event, Restatement):
+            self._restate(position, event)
+        else:
+            self._add(position, event)
+
+    def erase(self, positions: Iterable[int]) -> None:
+        """Leave the state as if it had been folded from a log where these are tombstones."""
+        gone = {row: self.entry(row) for row in positions if self.entry(row).text}
+        for position, entry in gone.items():
+            self.entries[position], self.label[position] = tombstone(entry), self.labels[ERASED]
+            if isinstance(entry, Fact) and entry.key is None:
+                self._keyless[_wording(entry)].remove(position)
+                if not self._keyless[_wording(entry)]:
+                    del self._keyless[_wording(entry)]
+        self.erased += gone
+        turns = {row: entry for row, entry in gone.items() if isinstance(entry, Turn)}
+        self.conversations.remove(turns, {turn.session for turn in turns.values()})
+        keyed = {e.slot: (e.scope, e.key) for e in gone.values() if isinstance(e, Fact) and e.key}
+        for slot, name in keyed.items():
+            left = (self.fact(row) for row in self.members[slot])
+            self.slot_audiences[slot] = {fact.audience for fact in left if fact.text}
+            if not self.slot_audiences[slot]:
+                self.slots[name].remove(slot)
+                if not self.slots[name]:
+                    del self.slots[name]
+
+    def _add(self, position: int, entry: Entry) -> None:
+        self.subject[position] = position
+        label = (entry.scope, entry.audience) if entry.text else ERASED
+        self.label[position] = self.labels.setdefault(label, len(self.labels))
+        self.by_kind[kind_of(entry)].append(position)
+        if isinstance(entry, Turn):
+            if entry.text:
+                self.conversations.add(position, entry)
+            return
+        self._rest_on(position, entry.depends_on)
+        if isinstance(entry, Summary):
+            return
+        self.is_fact[position] = True
+        if entry.constraint:
+            self.constraints.append(position)
+        if entry.slot:
+            if entry.slot not in self.timelines:
+                self.timelines[entry.slot] = Timeline()
+            self.members.setdefault(entry.slot, []).append(position)
+        if entry.key is not None:
+            self.slot_audiences.setdefault(entry.slot, set()).add(entry.audience)
+            if entry.slot not in (slots := self.slots.setdefault((entry.scope, entry.key), [])):
+                insort(slots, entry.slot)
+        elif entry.text:
+            self._keyless.setdefault(_wording(entry), []).append(position)
+        self._assert(position, position, entry)
 
     def _restate(self, position: int, event: Restatement) -> None:
         old = self.fact(event.fact)
-        self.subject[position] = event.fact
-        if old.key is None and event.fact not in self._keyless_timelines:
-            timeline = self._keyless_timelines[event.fact] = Timeline()
-            self._bid(timeline, _claim(event.fact, event.fact, old))
+        self.subject[position], self.latest_claim[event.fact] = event.fact, position
+        if not old.slot and event.fact not in self.timelines:
+            timeline = self.timelines[event.fact] = Timeline()
+            if event.fact not in self.outranked:
+                self._record(timeline.insert(_claim(event.fact, event.fact, old), self._endings))
         if event.constraint and not old.constraint:
             self.constraints.append(event.fact)
         self.entries[event.fact] = replace(
             old,
             at=event.at,
             authority=event.authority,
-            constraint=event.constraint,
+            depends_on=event.depends_on,
+            constraint=event.constraint or old.constraint,
             expires=event.expires,
         )
+        self._rest_on(event.fact, event.depends_on)
         self._assert(position, event.fact, event)
 
+    def _rest_on(self, memory: int, premises: tuple[int, ...]) -> None:
+        if self.premises.get(memory, ()) != premises:
+            for premise in self.premises.pop(memory, ()):
+                self.dependents[premise].remove(memory)
+            self.premises[memory] = premises
+            for premise in premises:
+                self.dependents.setdefault(premise, []).append(memory)
+
     def _assert(self, position: int, fact: int, event: Fact | Restatement) -> None:
-        claim, entry = _claim(position, fact, event), self.fact(fact)
+        claim, timeline = _claim(position, fact, event), self.timeline(fact)
         self.horizon = max(self.horizon, event.expires or 0)
         self.end[position] = claim.expires
-        for premise in event.depends_on:
-            _link(self.premises, fact, premise)
-            self.dependents.setdefault(premise, []).append(fact)
-
-        if stronger := self.stronger(event.supersedes, event.authority):
+        named = event.supersedes + event.shadows
+        for other in named:
+            self.kin.setdefault(fact, []).append(other)
+            self.kin.setdefault(other, []).append(fact)
+        if stronger := self.stronger(named, event.authority, self.recorded_at):
             self.outranked[position] = stronger
             self.end[position], self.successor[position] = event.at, stronger
             return
-        if entry.key is not None and (entry.scope, entry.key) not in self.timelines:
-            self.timelines[entry.scope, entry.key] = Timeline()
-        timeline = self._timeline(fact)
-        obstacle = timeline.obstacle(claim, self._endings) if timeline else None
-        if obstacle:
+        if timeline and (obstacle := timeline.obstacle(claim, self._endings)):
             self.outranked[position] = obstacle.fact
         else:
             for old in event.supersedes:
-                if entry.scope in (GLOBAL, self.fact(old).scope):
-                    _link(self.replaces, fact, old)
-                    self._end(old, Ending(event.at, position))
-                else:
-                    _link(self.shadows, fact, old)
+                self._set_endings(old, [*self._endings.get(old, ()), Ending(event.at, position)])
+            if event.shadows:
+                self.shadows.setdefault(fact, []).extend(event.shadows)
         if timeline:
-            self._bid(timeline, claim)
+            self._record(timeline.insert(claim, self._endings))
 
-    def stronger(self, named: Iterable[int], authority: int) -> int | None:
-        """One of these facts that still stands and that this authority may not replace."""
-        for old in named:
-            if self.fact(old).authority > authority and not self.has_ended(old, self.recorded_at):
-                return old
-        return None
+    def _retract(self, memory: int, position: int) -> None:
+        entry = self.entry(memory)
+        if self.until[memory] == RETRACTED:
+            return
+        self._set_endings(memory, [*self._endings.get(memory, ()), Ending(RETRACTED, position)])
+        if isinstance(entry, Fact) and entry.at > self.recorded_at:
+            # It was called off before its time came, so it replaces nothing.
+            for old in entry.supersedes:
+                kept = [end for end in self._endings.get(old, ()) if end.position != memory]
+                self._set_endings(old, kept)
+            for affected in (memory, *entry.supersedes):
+                if timeline := self.timeline(affected):
+                    self._record(timeline.replay(self._endings, without=memory))
 
-    def _end(self, fact: int, ending: Ending) -> None:
-        self._endings.setdefault(fact, []).append(ending)
-        if ending.at < self.until[fact]:
-            self.until[fact], self.ended_by[fact] = ending
+    def _set_endings(self, memory: int, endings: list[Ending]) -> None:
+        self._endings[memory] = endings
+        replacements = [ending for ending in endings if ending.at != RETRACTED]
+        self.until[memory] = min(endings).at if endings else NEVER
+        self.ended_by[memory] = min(replacements).position if replacements else 0
 
-    def _bid(self, timeline: Timeline, claim: Claim) -> None:
-        for position, end, successor in timeline.insert(claim, self._endings):
+    def _record(self, outcomes: Iterator[Outcome]) -> None:
+        for position, end, successor in outcomes:
             self.end[position], self.successor[position] = end, successor
-
-    def _timeline(self, position: int) -> Timeline | None:
-        entry = self.entries[position]
-        if isinstance(entry, Fact) and entry.key is not None:
-            return self.timelines.get((entry.scope, entry.key))
-        return self._keyless_timelines.get(position)
 
 
 def _claim(position: int, fact: int, event: Fact | Restatement) -> Claim:
     return Claim(event.at, position, fact, event.authority, expiry(event.expires))
 
 
-def _link(links: dict[int, list[int]], source: int, target: int) -> None:
-    links.setdefault(source, []).append(target)
+def _wording(fact: Fact) -> tuple[str, str, Label]:
+    return fact.text, fact.kind, (fact.scope, fact.audience)

@@ -20,7 +20,7 @@ class Claim(NamedTuple):
 
 
 class Ending(NamedTuple):
-    """A write that ended a fact by naming it."""
+    """An event that ended a fact by naming it. A retraction does so from the start of time."""
 
     at: int
     position: int
@@ -45,7 +45,7 @@ class Timeline:
 
     def __init__(self) -> None:
         self.claims: list[Claim] = []
-        self._holders: list[Claim] = []  # who holds the key once each claim has been heard
+        self._holders: list[Claim | None] = []  # of the key, once each claim has been heard
 
     def holder_at(self, moment: int) -> Claim | None:
         """The last claim to have taken the key by then. It may have ended since."""
@@ -59,24 +59,31 @@ class Timeline:
     def insert(self, claim: Claim, endings: Endings) -> Iterator[Outcome]:
         """Add a claim and yield the outcomes that change. A later one replaces an earlier one."""
         first = bisect_left(self.claims, claim)
-        holder = self._holder_before(first)
         self.claims.insert(first, claim)
-        self._holders.insert(first, holder or claim)
+        self._holders.insert(first, None)
+        return self._sweep(first, endings)
+
+    def replay(self, endings: Endings, without: int) -> Iterator[Outcome]:
+        """Hear all the claims again, leaving out those of one fact."""
+        self.claims = [claim for claim in self.claims if claim.fact != without]
+        self._holders = [None] * len(self.claims)
+        return self._sweep(0, endings)
+
+    def _sweep(self, first: int, endings: Endings) -> Iterator[Outcome]:
+        holder = self._holder_before(first)
         for index in range(first, len(self.claims)):
             rival = self.claims[index]
             if holder is None or _takes(rival, holder, endings):
                 if holder is not None:
                     yield Outcome(holder.position, min(rival.at, holder.expires), rival.position)
-                if index > first and self._holders[index] is rival:
-                    return  # it won before as well, so all that follows stands
                 holder = rival
             else:
                 yield Outcome(rival.position, rival.at, holder.position)
-                if self._holders[index] is holder:
-                    return
+            if self._holders[index] is holder:
+                return  # as it was before, so all that follows stands
             self._holders[index] = holder
-        assert holder is not None
-        yield Outcome(holder.position, holder.expires, 0)
+        if holder is not None:
+            yield Outcome(holder.position, holder.expires, 0)
 
     def _holder_before(self, index: int) -> Claim | None:
         return self._holders[index - 1] if index else None

@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from engrain.base.arrays import Ints
-from engrain.memory.events import Turn
-from engrain.memory.state import Entry, State
+from engrain.memory.events import Entry, Fact
+from engrain.memory.state import State
 from engrain.search.bags import Bags
 from engrain.search.lexical import LexicalIndex
 from engrain.search.terms import key_terms
@@ -29,12 +29,16 @@ class Words:
             return np.fromiter(key_terms(state.entry(position).text[:_CHARACTERS_RELATED]), "u8")
 
         self.terms_of = terms_of
+        self._erased = len(state.erased)
 
     def catch_up(self) -> None:
+        if gone := [row for row in self.state.erased[self._erased :] if row < len(self.index)]:
+            self.index.empty(gone)
+            self.terms_of.cache_clear()
+        self._erased = len(self.state.erased)
         if new := self.state.entries[len(self.index) :]:
             self.index.add(Bags.of(searchable(entry) if entry else "" for entry in new))
 
 
 def searchable(entry: Entry) -> str:
-    tag = entry.speaker if isinstance(entry, Turn) else entry.key
-    return f"{tag} {entry.text}" if tag else entry.text
+    return f"{entry.key} {entry.text}" if isinstance(entry, Fact) and entry.key else entry.text

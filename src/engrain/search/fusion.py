@@ -53,15 +53,15 @@ def term_weights(
     }
 
 
-def cosines(matrix: Floats, question: Floats, among: Mask) -> Floats:
-    """Each row's likeness to what sets the question apart from the rows in general."""
+def distinctive(question: Floats, matrix: Floats, among: Mask) -> Floats:
+    """What sets a question apart from the rows in general, as a unit vector."""
     rows = np.flatnonzero(among)
     if len(rows):
         mean = matrix[rows[:: -(-len(rows) // _SAMPLE)]].mean(axis=0)
         share = COMMON_GROUND * len(rows) / (len(rows) + _FEW)
         question = question - mean * float(share * (question @ mean) / (mean @ mean or 1))
         question = question / (np.linalg.norm(question) or 1)
-    return rounded((matrix @ question) * among)
+    return question
 
 
 def _coverage(matches: Matches) -> Floats:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,13 @@ class _Segment:
             self.offsets[self.terms.searchsorted(terms, "right")],
         )
 
+    def without(self, gone: Mask) -> _Segment:
+        kept = ~gone[self.documents]
+        if kept.all():
+            return self
+        terms = np.repeat(self.terms, np.diff(self.offsets))
+        return _Segment(terms[kept], self.documents[kept], self.counts[kept])
+
     def merged(self, other: _Segment) -> _Segment:
         return _Segment(
             np.concatenate([np.repeat(s.terms, np.diff(s.offsets)) for s in (self, other)]),
@@ -70,6 +77,13 @@ class LexicalIndex:
         while self._segments and len(self._segments[-1].counts) <= 4 * len(segment.counts):
             segment = self._segments.pop().merged(segment)
         self._segments.append(segment)
+
+    def empty(self, documents: Sequence[int]) -> None:
+        """Make these documents as if they had been added with no terms."""
+        gone = np.zeros(len(self), bool)
+        gone[documents] = True
+        self._lengths.values[gone] = 0
+        self._segments = [segment.without(gone) for segment in self._segments]
 
     def search(self, terms: Mapping[int, float], among: Mask | None = None) -> Matches:
         """BM25 for weighted terms, as if the documents outside `among` had never been added."""

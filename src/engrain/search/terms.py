@@ -67,7 +67,7 @@ def count_terms(text: str) -> Counter[int]:
 def key_terms(text: str) -> dict[int, str]:
     """The terms that carry a text's meaning, in order, each with the word that it came from."""
     words = list(dict.fromkeys(_words(text)))
-    telling = [word for word in words if word.lower() not in FUNCTION_WORDS or _is_acronym(word)]
+    telling = list(filter(_is_telling, words))
     found: dict[int, str] = {}
     for word in telling or words:
         for term in _terms(word):
@@ -75,8 +75,19 @@ def key_terms(text: str) -> dict[int, str]:
     return found
 
 
-def _is_acronym(word: str) -> bool:
-    return len(word) > 1 and word.isupper()
+def located_words(text: str) -> Iterator[tuple[int, int, tuple[int, ...]]]:
+    """Each word's start, end and terms. A function word has none; unspaced scripts go by letter."""
+    for found in (_ASCII_WORD if text.isascii() else _pattern(_WORD)).finditer(text):
+        word, start = found[0], found.start()
+        unspaced = not word.isascii() and _pattern(_UNSPACED_RUN).match(word)
+        for part in _pattern(r"\X").findall(word) if unspaced else [word]:
+            terms = _terms(unicodedata.normalize("NFKC", part)) if _is_telling(part) else ()
+            yield start, start + len(part), terms
+            start += len(part)
+
+
+def _is_telling(word: str) -> bool:
+    return word.lower() not in FUNCTION_WORDS or (len(word) > 1 and word.isupper())  # US, not us
 
 
 def _words(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from engrain.base.text import counted, one_line
 from engrain.code.results import CodeStatus, Update
-from engrain.service.operation import Operation, Workplace, about
+from engrain.service.operation import Operation, Workplace, about, as_lines
 from engrain.status import Status
 
 _PROBLEMS_SHOWN = 10
@@ -27,7 +27,7 @@ class UpdateGraph(Operation[Update], frozen=True, kw_only=True):
         said = ", ".join(f"{count:,} {verb}" for verb, count in counts.items() if count)
         work = f"{said}; {changes.parsed:,} parsed, {changes.relinked:,} linked"
         summary = f"Indexed {_totals(result.code)} ({work if said else 'no changes'})."
-        return "".join(f"{line}\n" for line in [summary, *_problems(result.code)])
+        return as_lines([summary, *_problems(result.code)])
 
     def remark(self, result: Update) -> str:
         return "" if result.code.files else f"No Python files were found in {result.code.root}."
@@ -51,6 +51,7 @@ class ShowStatus(Operation[Status], frozen=True, kw_only=True):
     """Show what is remembered and indexed, and what was skipped."""
 
     name = "status"
+    uses = ("at",)
 
     def run(self, place: Workplace) -> Status:
         return place.project().status()
@@ -58,15 +59,17 @@ class ShowStatus(Operation[Status], frozen=True, kw_only=True):
     def show(self, result: Status) -> str:
         memory, code = result.memory, result.code
         held = [counted(memory.facts, "current fact"), counted(memory.turns, "turn")]
-        if memory.other:
-            held.append(f"{memory.other:,} not current or restricted")
+        if memory.summaries:
+            held.append(counted(memory.summaries, "summary", "summaries"))
+        held.append(f"{memory.past:,} in history; frontier {memory.frontier}")
+        others = f", and {memory.other_namespaces:,} more" if memory.other_namespaces else ""
         embedder = memory.embedder or "none: memories are found by words alone"
         if memory.missing_vectors:
             embedder += f" ({counted(memory.missing_vectors, 'memory', 'memories')} to embed)"
         if memory.embedder_failure:
             embedder += f"; failing: {memory.embedder_failure}"
         rows = {
-            "Store": f"{memory.store} (namespace {memory.namespace})",
+            "Store": f"{memory.store} (namespace {memory.namespace}{others})",
             "Memory": ", ".join(held),
             "Embedder": embedder,
         }
@@ -75,8 +78,11 @@ class ShowStatus(Operation[Status], frozen=True, kw_only=True):
             rows["Code"] = (
                 _totals(code) if code.content_root else "not indexed: run `engrain index`"
             )
+        if (cache := result.layer_cache).hit_rate is not None:
+            lookups = counted(cache.hits + cache.misses, "lookup")
+            rows["Cache"] = f"{cache.hit_rate:.0%} of {lookups} hit; {cache.stored_bytes:,} bytes"
         lines = [f"{label:10}{one_line(value)}" for label, value in rows.items()]
-        return "".join(f"{line}\n" for line in [*lines, *(_problems(code) if code else [])])
+        return as_lines([*lines, *(_problems(code) if code else [])])
 
 
 def _totals(code: CodeStatus) -> str:

@@ -26,34 +26,41 @@ class Workplace:
     root: str | None = None
     store: str | None = None
     namespace: str = "default"
-    auto_update: bool = True
+    include: tuple[str, ...] = ()
+    at: str | None = None
+    """A frontier or a time, to read the past."""
+    no_update: bool = False
+    no_redact: bool = False
     progress: Progress = unreported
     _engine: Engine | None = field(default=None, init=False)
 
     def memory(self) -> Engine:
         """A named store needs no project."""
-        return self._open(with_code=self.store is None)
+        return self._view(with_code=self.store is None)
 
     def project(self) -> Engine:
-        return self._open(with_code=True)
+        return self._view(with_code=True)
 
     def close(self) -> None:
         if self._engine:
             self._engine.close()
 
-    def _open(self, *, with_code: bool) -> Engine:
+    def _view(self, *, with_code: bool) -> Engine:
         from engrain.config import Config
         from engrain.engine import Engine
 
         if self._engine is None:
-            config = Config(progress=self.progress, auto_update=self.auto_update)
+            config = Config(
+                progress=self.progress, auto_update=not self.no_update, redact=not self.no_redact
+            )
             if with_code:
-                self._engine = Engine.for_project(
-                    self._root(), store=self.store, namespace=self.namespace, config=config
-                )
+                self._engine = Engine.for_project(self._root(), store=self.store, config=config)
             else:
-                self._engine = Engine(self.store, namespace=self.namespace, config=config)
-        return self._engine
+                self._engine = Engine(self.store, config=config)
+        view = self._engine.namespace(self.namespace, self.include)
+        if self.at is None:
+            return view
+        return view.fold_at(int(self.at) if self.at.isdecimal() and len(self.at) < 20 else self.at)
 
     def _root(self) -> str | os.PathLike[str]:
         from engrain.code.checkout import default_root
@@ -71,8 +78,8 @@ class Operation(Struct, Generic[Result], frozen=True, kw_only=True, forbid_unkno
     name: ClassVar[str]
     positional: ClassVar[tuple[str, ...]] = ()
     """The arguments that a command line gives without their names."""
-    needs_code: ClassVar[bool] = False
-    """Whether it brings the code graph up to date before it answers."""
+    uses: ClassVar[tuple[str, ...]] = ()
+    """The optional settings of the `Workplace` that bear on it."""
 
     def run(self, place: Workplace) -> Result:
         raise NotImplementedError
@@ -92,3 +99,7 @@ class Operation(Struct, Generic[Result], frozen=True, kw_only=True, forbid_unkno
 
 def about(description: str, placeholder: str | None = None) -> Meta:
     return Meta(description=description, extra={"placeholder": placeholder})
+
+
+def as_lines(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)

@@ -5,14 +5,26 @@ from __future__ import annotations
 from typing import Any
 
 from engrain.service.code_operations import Index, ShowStatus, UpdateGraph
-from engrain.service.context_operations import BuildContext, Compare, TakeFingerprint
-from engrain.service.memory_operations import Recall, Remember
+from engrain.service.context_operations import BuildContext
+from engrain.service.fingerprint_operations import Compare, TakeFingerprint
 from engrain.service.operation import Operation
+from engrain.service.read_operations import Get, History, Memories, Recall
+from engrain.service.transfer_operations import Export, Import
+from engrain.service.write_operations import Compact, Confirm, Forget, Remember, Retract
 
 _ALL: tuple[type[Operation[Any]], ...] = (
     BuildContext,
     Remember,
     Recall,
+    Get,
+    History,
+    Memories,
+    Retract,
+    Confirm,
+    Forget,
+    Compact,
+    Import,
+    Export,
     Index,
     UpdateGraph,
     ShowStatus,

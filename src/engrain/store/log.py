@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
@@ -15,6 +15,7 @@ class Record(NamedTuple):
     uuid: bytes
     recorded_at: int
     body: str  # the event, as JSON
+    erased: bool = False
 
 
 class Log(Protocol):
@@ -27,7 +28,7 @@ class Log(Protocol):
     def location(self) -> str:
         """Where the log is, for people."""
 
-    def read(self, namespace: str, after: int) -> list[Record]:
+    def read(self, namespace: str, after: int, last: int | None = None) -> list[Record]:
         """The records past a position, in order: those committed, and this transaction's own."""
 
     def transaction(self, namespace: str) -> AbstractContextManager[None]:
@@ -39,15 +40,35 @@ class Log(Protocol):
     def append(self, namespace: str, record: Record) -> None:
         """Add the record at the next position, inside a transaction."""
 
+    def erase(self, namespace: str, tombstones: Mapping[int, str]) -> None:
+        """Replace the bodies at these positions and drop their vectors, inside a transaction.
+
+        By the time that the outermost transaction has ended, the old bytes are gone from storage.
+        With no positions, it finishes any such work that a crash interrupted.
+        """
+
+    def namespaces(self) -> list[str]: ...
+
     def vectors(self, namespace: str, embedder: str, after: int) -> Iterator[tuple[int, bytes]]:
         """The positions and vectors that one embedder has stored past a position."""
 
-    def vector_counts(self, namespace: str) -> dict[str, int]:
-        """How many vectors each embedder has stored."""
+    def embedders(self, namespace: str) -> list[str]:
+        """Those that have stored a vector."""
+
+    def embedded(self, namespace: str, embedder: str) -> list[int]:
+        """The positions for which one has."""
 
     def save_vectors(
         self, namespace: str, embedder: str, vectors: Iterable[tuple[int, bytes]]
     ) -> None:
-        """Keep vectors if that is possible without a long wait. They can always be made again."""
+        """Keep vectors if that is possible without a long wait. They can always be made again.
+
+        The vector of an erased event is never kept.
+        """
+
+    def embedder_failure(self, embedder: str) -> str | None: ...
+
+    def save_embedder_failure(self, embedder: str, failure: str | None) -> None:
+        """Keep how an embedder last failed, or that it works, if that needs no long wait."""
 
     def close(self) -> None: ...

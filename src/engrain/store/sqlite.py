@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import apsw
 
@@ -15,13 +16,14 @@ from engrain.store.log import FORMAT, Record
 
 APPLICATION_ID = int.from_bytes(b"Engr")
 WRITER_PATIENCE_SECONDS = 60
-VECTOR_PATIENCE_SECONDS = 0.5  # a read should not queue behind another process's batch
+DERIVED_PATIENCE_SECONDS = 0.5  # a read should not queue behind another process's batch
 _SMALLEST_DATABASE = 512
+_UNSCRUBBED = "unscrubbed"
 
 _SCHEMA = f"""
     CREATE TABLE events (
         namespace TEXT NOT NULL, position INTEGER NOT NULL, uuid BLOB NOT NULL,
-        recorded_at INTEGER NOT NULL, body TEXT NOT NULL,
+        recorded_at INTEGER NOT NULL, body TEXT NOT NULL, erased INTEGER NOT NULL,
         PRIMARY KEY (namespace, position)
     ) STRICT, WITHOUT ROWID;
     CREATE TABLE vectors (
@@ -29,6 +31,7 @@ _SCHEMA = f"""
         vector BLOB NOT NULL,
         PRIMARY KEY (namespace, embedder, position)
     ) STRICT;
+    CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
     PRAGMA application_id = {APPLICATION_ID};
     PRAGMA user_version = {FORMAT};
 """
@@ -52,6 +55,7 @@ class SqliteLog:
         self._path, self._prepare = path, prepare
         self._connection: apsw.Connection | None = None
         self._depth = 0
+        self._must_scrub = False
         with self._explained():
             if path is not None and path.is_dir():
                 raise EngrainError(
@@ -62,18 +66,24 @@ class SqliteLog:
                     f"The folder {path.parent} does not exist. Create it, or name another store."
                 )
             self._existing()
+        if self._note(_UNSCRUBBED):  # a process died between forgetting and scrubbing
+            try:
+                self._scrub()
+            except EngrainError as error:
+                logger.warning("%s", error)
 
     @property
     def location(self) -> str:
         return str(self._path or "in memory")
 
-    def read(self, namespace: str, after: int) -> list[Record]:
+    def read(self, namespace: str, after: int, last: int | None = None) -> list[Record]:
         with self._explained():
             rows = self._select(
-                "SELECT position, uuid, recorded_at, body FROM events"
-                " WHERE namespace = ? AND position > ? ORDER BY position",
+                "SELECT position, uuid, recorded_at, body, erased FROM events"
+                " WHERE namespace = ? AND position > ? AND position <= ? ORDER BY position",
                 namespace,
                 after,
+                2**62 if last is None else last,
             )
             return list(map(Record._make, rows))
 
@@ -98,13 +108,37 @@ class SqliteLog:
             raise
         finally:
             self._depth -= 1
+        if self._must_scrub and not nested:
+            self._scrub()
 
     def append(self, namespace: str, record: Record) -> None:
         assert self._connection is not None and self._depth
         with self._explained():
             self._connection.execute(
-                "INSERT INTO events VALUES (?, ?, ?, ?, ?)", (namespace, *record)
+                "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", (namespace, *record)
             )
+
+    def erase(self, namespace: str, tombstones: Mapping[int, str]) -> None:
+        assert self._connection is not None and self._depth
+        with self._explained():
+            self._connection.executemany(
+                "UPDATE events SET body = ?, erased = 1 WHERE namespace = ? AND position = ?",
+                ((body, namespace, position) for position, body in tombstones.items()),
+            )
+            for embedder in self.embedders(namespace):
+                self._connection.executemany(
+                    "DELETE FROM vectors WHERE namespace = ? AND embedder = ? AND position = ?",
+                    ((namespace, embedder, position) for position in tombstones),
+                )
+            if tombstones:  # an embedder's complaint may quote the text that it failed on
+                self._connection.execute(
+                    "DELETE FROM notes; INSERT INTO notes VALUES (?, ?)",
+                    (_UNSCRUBBED, os.urandom(8).hex()),
+                )
+        self._must_scrub = True
+
+    def namespaces(self) -> list[str]:
+        return self._column("SELECT DISTINCT namespace FROM events")
 
     def vectors(self, namespace: str, embedder: str, after: int) -> Iterator[tuple[int, bytes]]:
         with self._explained():
@@ -116,34 +150,73 @@ class SqliteLog:
                 after,
             )
 
-    def vector_counts(self, namespace: str) -> dict[str, int]:
-        with self._explained():
-            return dict(
-                self._select(
-                    "SELECT embedder, count(*) FROM vectors WHERE namespace = ? GROUP BY embedder",
-                    namespace,
-                )
-            )
+    def embedders(self, namespace: str) -> list[str]:
+        return self._column("SELECT DISTINCT embedder FROM vectors WHERE namespace = ?", namespace)
+
+    def embedded(self, namespace: str, embedder: str) -> list[int]:
+        query = "SELECT position FROM vectors WHERE namespace = ? AND embedder = ?"
+        return self._column(query, namespace, embedder)
 
     def save_vectors(
         self, namespace: str, embedder: str, vectors: Iterable[tuple[int, bytes]]
     ) -> None:
-        assert self._connection is not None
-        self._connection.set_busy_timeout(int(1000 * VECTOR_PATIENCE_SECONDS))
-        try:
-            with self.transaction(namespace), self._explained():
-                self._connection.executemany(
-                    "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)",
-                    ((namespace, embedder, *entry) for entry in vectors),
-                )
-        except EngrainError as error:
-            logger.debug("Vectors were not stored: %s", error)
-        finally:
-            self._connection.set_busy_timeout(1000 * WRITER_PATIENCE_SECONDS)
+        self._write_if_free(
+            "INSERT OR REPLACE INTO vectors SELECT namespace, ?, position, ? FROM events"
+            " WHERE namespace = ? AND position = ? AND NOT erased",
+            ((embedder, vector, namespace, position) for position, vector in vectors),
+        )
+
+    def embedder_failure(self, embedder: str) -> str | None:
+        return self._note(f"embedder {embedder}") or None
+
+    def save_embedder_failure(self, embedder: str, failure: str | None) -> None:
+        if self.embedder_failure(embedder) != failure:
+            note = f"embedder {embedder}", failure or ""
+            self._write_if_free("INSERT OR REPLACE INTO notes VALUES (?, ?)", [note])
 
     def close(self) -> None:
         if self._connection is not None:
             self._connection.close(force=True)
+
+    def _write_if_free(self, sql: str, rows: Iterable[tuple[str | int | bytes, ...]]) -> None:
+        if self._connection is None:
+            return
+        self._connection.set_busy_timeout(int(1000 * DERIVED_PATIENCE_SECONDS))
+        try:
+            with self.transaction(""), self._explained():
+                self._connection.executemany(sql, rows)
+        except EngrainError as error:
+            logger.debug("Derived data was not stored: %s", error)
+        finally:
+            self._connection.set_busy_timeout(1000 * WRITER_PATIENCE_SECONDS)
+
+    def _note(self, name: str) -> str | None:
+        return next(iter(self._column("SELECT value FROM notes WHERE name = ?", name)), None)
+
+    def _column(self, sql: str, *arguments: str) -> list[Any]:
+        with self._explained():
+            return [row[0] for row in self._select(sql, *arguments)]
+
+    def _scrub(self) -> None:
+        """Rewrite the file and empty the WAL.
+
+        `secure_delete` is not enough: a row that a page split has moved leaves a copy behind.
+        """
+        self._must_scrub = False
+        if self._connection is None or self._path is None or not (mark := self._note(_UNSCRUBBED)):
+            return
+        try:
+            with self._explained():
+                self._connection.execute("VACUUM")
+                _persist(self._connection.wal_checkpoint, None, apsw.SQLITE_CHECKPOINT_TRUNCATE)
+                self._connection.execute(
+                    "DELETE FROM notes WHERE name = ? AND value = ?", (_UNSCRUBBED, mark)
+                )
+        except EngrainError as error:
+            raise EngrainError(
+                f"The memories are forgotten, but their bytes may still be on disk: {error} "
+                "The next process to open the store will remove them."
+            ) from error
 
     def _select(self, sql: str, *arguments: str | int) -> apsw.Cursor | tuple[()]:
         connection = self._connection or self._existing()
@@ -244,11 +317,15 @@ def move_if_idle(old: Path, new: Path) -> bool:
 
 
 def _use_wal(connection: apsw.Connection) -> None:
-    # Changing the journal mode does not wait for the busy timeout when two processes race.
+    _persist(connection.pragma, "journal_mode", "wal")
+
+
+def _persist(attempt: Callable[..., object], *arguments: object) -> None:
+    """Retry a step that does not wait for the busy timeout when two processes race."""
     deadline = time.monotonic() + WRITER_PATIENCE_SECONDS
     while True:
         try:
-            connection.pragma("journal_mode", "wal")
+            attempt(*arguments)
             return
         except apsw.BusyError:
             if time.monotonic() > deadline:

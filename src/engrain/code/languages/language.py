@@ -10,6 +10,8 @@ others are optional.
 | `base` | A class that the enclosing class inherits from |
 | `bind`, `type`, `value` or `guess`, `variable` | A name is bound; at the top level, a symbol |
 | `field`, `receiver`, `type`, `value` | A member is set on an object |
+| `hoisted`, with `bind` | The name is bound in the nearest scope that has a name |
+| `exports` | An expression for `Syntax.exports` |
 | `outer` | A name that belongs to an enclosing scope |
 | `import` | A statement for `Syntax.imports` |
 | `call` | The expression that is called |
@@ -49,6 +51,9 @@ class Syntax(Protocol):
     def instance_of(self, annotation: Node) -> Route: ...
 
     def imports(self, statement: Node) -> Iterable[Import]: ...
+
+    def exports(self, listing: Node) -> list[str] | None:
+        """The names that a wildcard import of the file takes, or None if they are computed."""
 
     def extent(self, definition: Node) -> Node:
         """The definition with its decorators."""

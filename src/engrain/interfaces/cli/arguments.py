@@ -20,6 +20,12 @@ _PLACE_OPTIONS = {
     "store": ("FILE", "the memory file (default: the project's own)"),
     "namespace": ("NAME", "a separate memory within the store (default: default)"),
 }
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "include": {"action": "append", "metavar": "NAME", "help": "read this namespace as well"},
+    "at": {"metavar": "POINT", "help": "read memory as it was at this frontier or time"},
+    "no_update": {"action": "store_true", "help": "use the code graph as it was last indexed"},
+    "no_redact": {"action": "store_true", "help": "store secrets and card numbers as they are"},
+}
 
 
 class Command(NamedTuple):
@@ -52,10 +58,10 @@ def parse(arguments: Sequence[str] | None) -> Command:
         value = given.pop(option, os.environ.get(f"ENGRAIN_{option.upper()}") or None)
         if value is not None:
             where[option] = value
-    place = Workplace(**where, auto_update=not given.pop("no_update", False))
+    where |= {setting: given.pop(setting) for setting in OPERATIONS[name].uses if setting in given}
     as_json = given.pop("json", False)
     values = {key: value for key, value in given.items() if value is not None}
-    return Command(msgspec.convert(values, OPERATIONS[name]), place, as_json)
+    return Command(msgspec.convert(values, OPERATIONS[name]), Workplace(**where), as_json)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -78,9 +84,8 @@ def build_parser() -> argparse.ArgumentParser:
         assert isinstance(described, inspect.StructType)
         for field in described.fields:
             _add_argument(command, field, positional=field.name in operation.positional)
-        if operation.needs_code:
-            text = "answer from the code graph as it was last indexed"
-            command.add_argument("--no-update", action="store_true", help=text)
+        for setting in operation.uses:
+            command.add_argument(f"--{setting.replace('_', '-')}", **_SETTINGS[setting])
         shared = command.add_argument_group("for every command")
         for option, (placeholder, text) in _PLACE_OPTIONS.items():
             text = f"{text}; or set ENGRAIN_{option.upper()}"
@@ -98,6 +103,10 @@ def _add_argument(
         kind = kind.types[0]
     if positional:
         optional: dict[str, Any] = {} if field.required else {"nargs": "?", "default": None}
+        if isinstance(kind, inspect.VarTupleType):
+            optional["nargs"] = "*"
+        elif isinstance(kind, inspect.LiteralType):
+            optional["choices"] = kind.values
         command.add_argument(field.name, metavar=field.name.upper(), help=text, **optional)
         return
     options: dict[str, Any] = {"metavar": (field.type.extra or {})["placeholder"]}

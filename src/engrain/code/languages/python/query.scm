@@ -9,7 +9,7 @@
 
 (assignment left: (identifier) @bind type: (_)? @type right: (_)? @value) @variable
 (type_alias_statement left: (type (identifier) @bind)) @variable
-(named_expression name: (_) @bind value: (_) @value)
+(named_expression name: (_) @bind value: (_) @value) @hoisted
 (assignment
   left: (attribute object: (identifier) @receiver attribute: (_) @field)
   type: (_)? @type
@@ -30,15 +30,20 @@
 (for_in_clause left: (identifier) @bind)
 (case_pattern (dotted_name . (identifier) @bind .))
 (keyword_pattern (dotted_name . (identifier) @bind .))
-(as_pattern_target (tuple (identifier) @bind))
+(case_pattern (as_pattern (case_pattern) (identifier) @bind))
+(splat_pattern (identifier) @bind)
+(as_pattern_target [(tuple (identifier) @bind) (list (identifier) @bind)])
 (except_clause (as_pattern . (_) @type (as_pattern_target (identifier) @bind)))
 ; A context manager usually hands back itself.
 (with_item (as_pattern . (_) @guess (as_pattern_target (identifier) @bind)))
+
+(module (expression_statement (assignment left: (identifier) @_all right: (_) @exports)) (#eq? @_all "__all__"))
+(module (expression_statement (augmented_assignment left: (identifier) @_all right: (_) @exports)) (#eq? @_all "__all__"))
 
 (global_statement (identifier) @outer)
 (nonlocal_statement (identifier) @outer)
 
 [(import_statement) (import_from_statement) (future_import_statement)] @import
 
-(call function: [(identifier) (attribute) (parenthesized_expression)] @call)
+(call function: [(identifier) (attribute) (parenthesized_expression) (list_splat)] @call)
 (decorator [(identifier) (attribute)] @call)

@@ -18,6 +18,8 @@ _WRAPPED = re.compile(r"([\w.]+)\[(.*)\]", re.DOTALL)
 _MAX_ANNOTATION = 500
 
 _TRANSPARENT_TYPES = {"Optional", "Union", "ClassVar", "Final", "InitVar"}
+# The grammar reads `[*f()]` as a call of `*f`.
+_TRANSPARENT_NODES = {"await", "parenthesized_expression", "list_splat"}
 _CLASS_METHODS = {"__new__", "__init_subclass__", "__class_getitem__"}
 
 
@@ -38,19 +40,18 @@ class PythonSyntax:
         while inner is not None and len(steps) < MAX_STEPS:
             kind = inner.type
             if kind == "identifier":
-                name = _text(inner)
-                if name == "super" and steps and steps[-1] == CALL:
-                    return (THIS, SUPER, *reversed(steps[:-1]))
-                return (name, *reversed(steps))
+                return (_text(inner), *reversed(steps))
             if kind == "attribute":
                 steps.append(_text(inner.child_by_field_name("attribute")))
                 inner = inner.child_by_field_name("object")
             elif kind == "call":
+                call, inner = inner, inner.child_by_field_name("function")
+                if inner and inner.type == "identifier" and inner.text == b"super":
+                    return (*self._above(call), *reversed(steps))
                 steps.append(CALL)
-                inner = inner.child_by_field_name("function")
             elif kind == "assignment":
                 inner = inner.child_by_field_name("right")
-            elif kind in ("await", "parenthesized_expression") and inner.named_child_count == 1:
+            elif kind in _TRANSPARENT_NODES and inner.named_child_count == 1:
                 inner = inner.named_child(0)
             else:
                 return None if kind == "none" else ()
@@ -99,6 +100,19 @@ class PythonSyntax:
             name.endswith("property") or name in ("setter", "getter", "deleter")
             for name in self._decorators(method)
         )
+
+    def exports(self, listing: Node) -> list[str] | None:
+        entries = [child for child in listing.named_children if not child.is_extra]
+        if listing.type not in ("list", "tuple") or any(e.type != "string" for e in entries):
+            return None
+        return [_text(entry).strip("\"'") for entry in entries]
+
+    def _above(self, call: Node) -> Route:
+        """`super()` looks above the enclosing class, and `super(C, self)` above C."""
+        arguments = call.child_by_field_name("arguments")
+        first = arguments.named_child(0) if arguments and arguments.named_child_count else None
+        named = _text(first) if first and first.type == "identifier" else THIS
+        return THIS if named == "__class__" else named, SUPER
 
     def _decorators(self, definition: Node) -> list[str]:
         extent = self.extent(definition)

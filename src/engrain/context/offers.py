@@ -1,0 +1,114 @@
+"""All that could go into a context: what belongs there whatever is asked, and what competes."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from engrain.base import moments
+from engrain.base.arrays import Ints
+from engrain.context.code_pieces import CodePieces
+from engrain.context.layers import Piece
+from engrain.context.memory_pieces import MemoryPieces
+from engrain.context.request import Request
+from engrain.context.worth import FAINT
+
+# The shares of the budget that are spent whatever the question. Past them, relevance decides.
+IDENTITY_SHARE = 0.2
+ENVIRONMENT_SHARE = 0.15
+TURNS_SHARE = 0.3  # this and the next two only with a session
+SUMMARIES_SHARE = 0.1
+FRESH_FACTS_SHARE = 0.15
+
+FRESH_FOR = moments.DAY
+"""A fact from this long before a session's latest turns is taken to be part of what is going on."""
+
+# The packer chooses among the best-ranked items: at least so many, and so many budgets' worth.
+LEAST_OFFERS = 150
+OFFERED_BUDGETS = 3
+
+_TURNS_DATED = 20
+
+
+class Reserve(NamedTuple):
+    """Pieces with a claim on a share of the budget, in the order of their claim."""
+
+    pieces: Callable[[], Iterable[Piece]]
+    share: float
+    reason: str
+    misfits: int = 50
+    """How many may fail to fit before the rest are not tried."""
+
+
+class Offers:
+    def __init__(
+        self,
+        request: Request,
+        memories: Sequence[MemoryPieces],
+        code: CodePieces | None,
+        count: Callable[[str], int],
+    ) -> None:
+        self._request, self._memories, self._count = request, memories, count
+        self.focus = [code.of(node) for node in code.found.focus] if code else []
+
+        constraints = [(part, node) for part in memories for node in part.constraints().tolist()]
+        constraints.sort(key=lambda pair: -pair[0].found.view.state.fact(pair[1]).authority)
+        self.constraints = [part.piece(node) for part, node in constraints]
+        identity = [part.of_kind("identity") for part in memories]
+        environment = [part.of_kind("environment") for part in memories]
+        self.reserves = [
+            Reserve(lambda: self.constraints, 1, "a constraint", len(constraints)),
+            Reserve(lambda: self._merged(identity), IDENTITY_SHARE, "identity"),
+            Reserve(lambda: self._merged(environment), ENVIRONMENT_SHARE, "environment"),
+            *(self._of_session(request.session) if request.session else ()),
+        ]
+
+        asked = request.query is not None or bool(request.focus)
+        ranked = [part.candidates() if asked else part.of_kind("fact") for part in memories]
+        symbols = code.ranking.best_first() if code else np.empty(0, int)
+        self.candidates = [
+            np.unique(np.concatenate([*lists, part.constraints()]))
+            for part, *lists in zip(memories, ranked, identity, environment, strict=True)
+        ] + [symbols]
+        """For each part, the nodes that were considered."""
+        if len(symbols):
+            ranked = [
+                nodes[p.scores[nodes] >= FAINT] for p, nodes in zip(memories, ranked, strict=True)
+            ]
+        source = (piece for node in symbols.tolist() if code for piece in code.of(node))
+        competing = [*self._leading(self._merged(ranked)), *self._leading(source)]
+        self.competing = sorted(competing, key=lambda piece: -piece.score)
+
+    def _of_session(self, session: str) -> list[Reserve]:
+        own = self._memories[0]
+        times = [
+            own.found.view.state.entry(n).at
+            for n in islice(own.latest_turns(session), _TURNS_DATED)
+        ]
+        fresh = own.facts_since(min(times, default=own.found.now) - FRESH_FOR).tolist()
+        return [
+            Reserve(
+                lambda: map(own.piece, own.latest_turns(session)), TURNS_SHARE, "a latest turn", 1
+            ),
+            Reserve(
+                lambda: map(own.piece, own.summaries(session)), SUMMARIES_SHARE, "this session"
+            ),
+            Reserve(lambda: map(own.piece, fresh), FRESH_FACTS_SHARE, "recent"),
+        ]
+
+    def _merged(self, nodes: Sequence[Ints]) -> Iterator[Piece]:
+        """Each namespace's nodes as one run of pieces, made only as they are taken."""
+        runs = (map(p.piece, map(int, own)) for p, own in zip(self._memories, nodes, strict=True))
+        return heapq.merge(*runs, key=lambda piece: -piece.score)
+
+    def _leading(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+        budget, total = self._request.budget, 0
+        for offers, piece in enumerate(pieces, 1):
+            yield piece
+            total += min(self._count(piece.text), budget)
+            if offers >= LEAST_OFFERS and total >= OFFERED_BUDGETS * budget:
+                return

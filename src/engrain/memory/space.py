@@ -1,0 +1,83 @@
+"""Namespaces, resident: each one's journal and the indexes that follow it."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+
+from engrain.base.progress import Progress
+from engrain.inference.embedder import Embedder, GuardedEmbedder
+from engrain.memory.access import Reader
+from engrain.memory.dead_values import DeadValues
+from engrain.memory.journal import Journal, SharedLog
+from engrain.memory.meanings import Meanings
+from engrain.memory.resemblance import Resemblance
+from engrain.memory.state import State
+from engrain.memory.view import View
+from engrain.memory.words import Words
+from engrain.search.questions import Questions
+
+RESIDENT_NAMESPACES = 256
+"""Past this many, the least recently used is folded again when it is next asked for."""
+
+
+class Space:
+    """The indexes catch up when they are asked for, which needs the log to be held."""
+
+    def __init__(self, journal: Journal, spaces: Spaces) -> None:
+        self.journal, self.embedder, self.questions = journal, spaces.embedder, spaces.questions
+        self.meanings = Meanings(journal, self.embedder, spaces.progress) if self.embedder else None
+        self._words: Words | None = None
+        self._resemblance: Resemblance | None = None
+        self._view: tuple[object, View] | None = None
+        self._dead_values: DeadValues | None = None
+
+    def words(self, state: State) -> Words:
+        if self._words is None or self._words.state is not state:
+            self._words = Words(state)
+        self._words.catch_up()
+        return self._words
+
+    def resemblance(self, state: State) -> Resemblance:
+        if self._resemblance is None or self._resemblance.state is not state:
+            self._resemblance = Resemblance(state)
+        return self._resemblance
+
+    def view(self, state: State, reader: Reader, now: int) -> View:
+        inputs = state, state.frontier, len(state.erased), reader, min(now, state.horizon)
+        if self._view is None or self._view[0] != inputs:
+            self._view = inputs, View(state, reader, now)
+        return self._view[1]
+
+    def dead_values(self, view: View) -> DeadValues:
+        if self._dead_values is None or self._dead_values.view is not view:
+            self._dead_values = DeadValues(view, self.words(view.state), self._dead_values)
+        return self._dead_values
+
+
+class Spaces:
+    """The namespaces of one log, as one embedder reads them."""
+
+    def __init__(self, shared: SharedLog, embedder: Embedder | None, progress: Progress) -> None:
+        self.shared, self.progress = shared, progress
+        self.embedder = None if embedder is None else GuardedEmbedder(embedder, self._note_failure)
+        self.questions = Questions(self.embedder.embed) if self.embedder else None
+        self._resident: OrderedDict[str, Space] = OrderedDict()
+
+    def get(self, namespace: str) -> Space:
+        # It takes no lock, so as not to wait for a batch. A race leaves two spaces, both right.
+        space = self._resident.pop(namespace, None) or Space(Journal(self.shared, namespace), self)
+        self._resident[namespace] = space
+        if len(self._resident) > RESIDENT_NAMESPACES:
+            self._resident.popitem(last=False)
+        return space
+
+    def past(self, namespace: str, frontier: int) -> Space:
+        return Space(Journal(self.shared, namespace, frontier), self)
+
+    def close(self) -> None:
+        self.shared.close()
+        self._resident.clear()
+
+    def _note_failure(self, embedder: str, failure: str | None) -> None:
+        with self.shared.held() as log:
+            log.save_embedder_failure(embedder, failure)

@@ -1,0 +1,250 @@
+"""Turning a caller's arguments into events, and saying what became of each write."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from engrain.base import checks, moments
+from engrain.base.errors import EngrainError
+from engrain.base.moments import When
+from engrain.memory import events
+from engrain.memory.access import Access, Reader
+from engrain.memory.events import GLOBAL, Fact, Restatement, Retraction, Turn, memory_id
+from engrain.memory.journal import present
+from engrain.memory.records import Records
+from engrain.memory.redaction import redact
+from engrain.memory.results import Retracted, Written
+from engrain.memory.space import Space
+from engrain.memory.state import RETRACTED, State
+
+
+class Writer:
+    """One holder's writes within one transaction, at one moment."""
+
+    def __init__(self, space: Space, state: State, access: Access, redacts: bool) -> None:
+        self.journal, self.state, self.access = space.journal, state, access
+        self._space, self._redacts = space, redacts
+        self.now = present(state)
+        self.records = Records(state, access, self.now)
+        self.secrets: list[str] = []  # the kinds that were redacted since this was last cleared
+
+    def clean(self, text: str) -> str:
+        if self._redacts:
+            text, kinds = redact(text)
+            self.secrets += kinds
+        return text
+
+    def fact(
+        self,
+        text: str,
+        kind: str = "fact",
+        *,
+        key: str | None = None,
+        supersedes: Iterable[str] = (),
+        depends_on: Iterable[str] = (),
+        authority: int | str | None = None,
+        scope: str = GLOBAL,
+        audience: Iterable[str] = (),
+        constraint: bool = False,
+        at: When | None = None,
+        expires: When | None = None,
+        source: str | None = None,
+        identity: bytes | None = None,
+    ) -> Written:
+        """With an `identity` the write is one row of an import, which wants no conflicts."""
+        state, self.secrets = self.state, []
+        start, end = moments.parse("at", at), moments.parse("expires", expires)
+        if start is not None and end is not None and end <= start:
+            raise EngrainError("expires is not later than at, so the fact would never hold.")
+        fact = Fact(
+            text=self.clean(checks.text("text", text)),
+            at=self.now if start is None else start,
+            authority=self.access.level(authority),
+            kind=checks.choice("kind", kind, events.FACT_KINDS),
+            key=None if key is None else self._name("key", key),
+            depends_on=self._positions("depends_on", depends_on),
+            scope=checks.name("scope", scope),
+            audience=checks.names("audience", audience),
+            constraint=bool(constraint),
+            expires=end,
+            source=None if source is None else self._name("source", source),
+        )
+        fact = self._linked(fact, self._positions("supersedes", supersedes))
+        rivals = self._rivals(fact)
+        restatement = self._restatement(fact)
+        position = self.journal.append(restatement or fact, self.now, identity)
+        written = self._written(restatement.fact if restatement else position, rivals)
+        if restatement and written.status == "current":
+            return replace(written, status="restated")
+        if identity or written.status not in ("current", "scheduled"):
+            return written
+        # The writer is told only of facts that a reader of the new one could see as well.
+        reader = Reader((fact.scope,), self.access.roles or fact.audience)
+
+        def may_conflict(row: int) -> bool:
+            old = state.fact(row)
+            rivalled = fact.key is not None and old.key == fact.key
+            seen = reader.sees(old.scope, old.audience) and self.access.knows(old)
+            linked = row in (*fact.depends_on, *fact.supersedes, *fact.shadows)
+            return seen and not rivalled and not linked and state.is_current(row, self.now)
+
+        alike = self._space.resemblance(state).find(position, may_conflict)
+        return replace(written, conflicts=tuple(map(self.records.record, alike)))
+
+    def turn(
+        self,
+        text: str,
+        *,
+        speaker: str,
+        session: str,
+        at: When | None = None,
+        scope: str = GLOBAL,
+        audience: Iterable[str] = (),
+        identity: bytes | None = None,
+    ) -> Written:
+        start, self.secrets = moments.parse("at", at), []
+        turn = Turn(
+            text=self.clean(checks.text("text", text)),
+            at=self.now if start is None else start,
+            authority=self.access.level(None),
+            speaker=self._name("speaker", speaker),
+            session=checks.name("session", session),
+            scope=checks.name("scope", scope),
+            audience=checks.names("audience", audience),
+        )
+        return self._written(self.journal.append(turn, self.now, identity), [])
+
+    def retract(self, identifier: str) -> Retracted:
+        state, position = self.state, self.access.position(self.state, identifier)
+        self.access.require_authority_over(state, position, "retract")
+        resting, waiting = {position}, [position]
+        while waiting:
+            fresh = [row for row in state.dependents.get(waiting.pop(), ()) if row not in resting]
+            resting.update(fresh)
+            waiting += fresh
+        withheld = [row for row in sorted(resting - {position}) if state.holds(row, self.now)]
+        if state.until[position] != RETRACTED:
+            self.journal.append(Retraction((position,)), self.now)
+        return Retracted(id=memory_id(position), withheld=self.records.ids(withheld))
+
+    def confirm(self, identifier: str, authority: int | str | None) -> Written:
+        state, position = self.state, self.access.position(self.state, identifier)
+        self.access.require_authority_over(state, position, "confirm")
+        fact, standing = state.entry(position), self.records.standing(position)
+        if not isinstance(fact, Fact):
+            raise EngrainError(
+                f"{identifier} is a {events.kind_of(fact)}. Only facts are confirmed."
+            )
+        lapsed = fact.expires is not None and fact.expires <= self.now
+        if state.until[position] <= self.now or lapsed or fact.at > self.now or not fact.text:
+            reason = "not yet current" if fact.at > self.now else "expired" if lapsed else standing
+            raise EngrainError(
+                f"{identifier} is {reason} and cannot be confirmed. If it holds, write it again."
+            )
+        rivals = self._rivals(fact)
+        lost = standing == "outranked"  # so what it was meant to replace may still stand
+        confirmation = Restatement(
+            fact=position,
+            at=self.now,
+            authority=max(fact.authority, self.access.level(authority)),
+            supersedes=fact.supersedes if lost else (),
+            shadows=fact.shadows if lost else (),
+            depends_on=tuple(sorted(set(filter(None, map(self._successor, fact.depends_on))))),
+            constraint=fact.constraint,
+            expires=fact.expires,
+        )
+        self.secrets = []
+        self.journal.append(confirmation, self.now)
+        return self._written(position, rivals)
+
+    def slot_for(self, scope: str, key: str) -> int:
+        """A key's slot. A writer who may not see into it gets another, as if it were not there."""
+        for slot in self.state.slots.get((scope, key), ()):
+            if all(map(self.access.admits, self.state.slot_audiences[slot])):
+                return slot
+        return self.state.frontier + 1
+
+    def _name(self, what: str, value: str) -> str:
+        return self.clean(checks.name(what, value))
+
+    def _positions(self, what: str, identifiers: Iterable[str]) -> tuple[int, ...]:
+        names = checks.names(what, identifiers)
+        return tuple(sorted(self.access.position(self.state, name) for name in names))
+
+    def _linked(self, fact: Fact, named: tuple[int, ...]) -> Fact:
+        """The fact with its slot, and with what it replaces outright or within its scope."""
+        state, olds = self.state, set(named)
+        for old in named:
+            if not isinstance(state.entries[old], Fact):
+                raise EngrainError(
+                    f"supersedes names {memory_id(old)}, which is a "
+                    f"{events.kind_of(state.entry(old))}. Only a fact can be replaced."
+                )
+            if old in fact.depends_on:
+                raise EngrainError(
+                    f"A fact cannot both replace {memory_id(old)} and depend on it. Drop one link."
+                )
+        slot = 0 if fact.key is None else self.slot_for(fact.scope, fact.key)
+        for other in state.slots.get((fact.scope, fact.key or ""), ()):
+            holder = state.holder(other, fact.at) if other != slot else None
+            if holder and self.access.knows(state.entries[holder]):
+                olds.add(holder)
+        outright = {old for old in olds if fact.scope in (GLOBAL, state.fact(old).scope)}
+        return replace(
+            fact,
+            slot=slot,
+            supersedes=tuple(sorted(outright)),
+            shadows=tuple(sorted(olds - outright)),
+        )
+
+    def _rivals(self, fact: Fact) -> list[int]:
+        rivals = {*fact.supersedes, self.state.holder(fact.slot, self.now) or 0} - {0}
+        return [old for old in sorted(rivals) if self.state.holds(old, self.now)]
+
+    def _restatement(self, fact: Fact) -> Restatement | None:
+        state = self.state
+        position = state.restated_by(fact, self.now) if fact.at <= self.now else None
+        if position is None or not self.access.knows(old := state.fact(position)):
+            return None
+        if state.stronger({*fact.supersedes, *fact.shadows} - {position}, fact.authority, self.now):
+            return None
+        # An echo from below must not be a way to end what it may not replace.
+        amends = fact if fact.authority >= old.authority else old
+        return Restatement(
+            fact=position,
+            at=max(old.at, fact.at),
+            authority=amends.authority,
+            supersedes=tuple(other for other in fact.supersedes if other != position),
+            shadows=fact.shadows,
+            depends_on=tuple(sorted({*old.depends_on, *amends.depends_on} - {position})),
+            constraint=old.constraint or amends.constraint,
+            expires=old.expires if amends.expires is None else amends.expires,
+        )
+
+    def _successor(self, premise: int) -> int:
+        """What a confirmed conclusion rests on in place of this premise, or 0."""
+        state, seen = self.state, set()
+        while premise and premise not in seen and state.has_ended(premise, self.now):
+            seen.add(premise)
+            premise = state.replacement(premise)
+        return 0 if premise in seen or state.is_withheld(premise, self.now) else premise
+
+    def _written(self, position: int, rivals: list[int]) -> Written:
+        status = self.records.standing(position)
+        return Written(
+            id=memory_id(position),
+            status=status,
+            replaced=self.records.ids(old for old in rivals if not self.state.holds(old, self.now)),
+            lost_to=None if status == "current" else self.records.record(position).replaced_by,
+            redacted=tuple(dict.fromkeys(self.secrets)),
+        )
+
+
+@contextmanager
+def writing(space: Space, access: Access, *, redacts: bool) -> Iterator[Writer]:
+    access.require_writable()
+    with space.journal.writing() as state:
+        yield Writer(space, state, access, redacts)

@@ -1,0 +1,147 @@
+"""Operations that change memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec.structs import asdict
+
+from engrain.base.text import counted
+from engrain.memory.events import FactKind
+from engrain.memory.results import Compacted, Forgotten, Retracted, Written
+from engrain.service.operation import Operation, Workplace, about, as_lines
+from engrain.service.read_operations import Id, shown
+
+Authority = Annotated[
+    str | None, about("tool, agent, user (the default), policy or a number", "WHO")
+]
+
+_IDS_SHOWN = 10
+_OUTCOMES = {
+    "current": "Remembered {id}",
+    "restated": "Already known as {id}",
+    "outranked": "Kept {id} in history only: {lost_to} has more authority",
+    "superseded": "Kept {id} in history only: a later fact has replaced it",
+    "scheduled": "Remembered {id}, which is not current until its date",
+    "expired": "Kept {id} in history only: it has already expired",
+    "withheld": "Remembered {id}, but withheld: a fact that it depends on no longer holds",
+}
+
+
+class Remember(Operation[Written], frozen=True, kw_only=True):
+    """Store a fact."""
+
+    name = "remember"
+    positional = ("text",)
+    uses = ("no_redact",)
+
+    text: Annotated[str, about("the fact, as a sentence that makes sense by itself")]
+    kind: Annotated[FactKind, about("identity and environment go into every context")] = "fact"
+    key: Annotated[str | None, about("what the fact settles; replaces the last with this key")] = (
+        None
+    )
+    supersedes: Annotated[tuple[str, ...], about("a fact that this one replaces", "ID")] = ()
+    depends_on: Annotated[tuple[str, ...], about("a fact that this one rests on", "ID")] = ()
+    authority: Authority = None
+    scope: Annotated[str, about("only readers who name this scope see the fact")] = "global"
+    audience: Annotated[tuple[str, ...], about("a role that may see the fact", "ROLE")] = ()
+    constraint: Annotated[bool, about("a rule, packed first into every context")] = False
+    at: Annotated[str | None, about("when it became true, if not now", "TIME")] = None
+    expires: Annotated[str | None, about("when it stops being true", "TIME")] = None
+    source: Annotated[str | None, about("where it came from")] = None
+
+    def run(self, place: Workplace) -> Written:
+        return place.memory().ingest_fact(**asdict(self))
+
+    def show(self, result: Written) -> str:
+        return _outcome(result, _OUTCOMES[result.status])
+
+
+class Confirm(Operation[Written], frozen=True, kw_only=True):
+    """Vouch for a fact as of now, which raises it to your authority and ends its review."""
+
+    name = "confirm"
+    positional = ("id",)
+
+    id: Id
+    authority: Authority = None
+
+    def run(self, place: Workplace) -> Written:
+        return place.memory().confirm(**asdict(self))
+
+    def show(self, result: Written) -> str:
+        confirmed = result.status == "current"
+        return _outcome(result, "Confirmed {id}" if confirmed else _OUTCOMES[result.status])
+
+
+class Retract(Operation[Retracted], frozen=True, kw_only=True):
+    """Withdraw a memory as wrong. It stays in history."""
+
+    name = "retract"
+    positional = ("id",)
+
+    id: Id
+
+    def run(self, place: Workplace) -> Retracted:
+        return place.memory().retract(self.id)
+
+    def show(self, result: Retracted) -> str:
+        resting = (
+            f" Withheld, as they rest on it: {_ids(result.withheld)}." if result.withheld else ""
+        )
+        return f"Retracted {result.id}.{resting}\n"
+
+
+class Forget(Operation[Forgotten], frozen=True, kw_only=True):
+    """Erase memories for good, from the disk and from history."""
+
+    name = "forget"
+    positional = ("id",)
+
+    id: Annotated[tuple[str, ...], about("the memories to erase")] = ()
+    session: Annotated[str | None, about("erase this conversation")] = None
+    before: Annotated[str | None, about("erase all that is dated before this time", "TIME")] = None
+    everything: Annotated[bool, about("erase the whole namespace")] = False
+
+    def run(self, place: Workplace) -> Forgotten:
+        return place.memory().forget(**asdict(self))
+
+    def show(self, result: Forgotten) -> str:
+        lines = [f"Forgot {_ids(result.ids)}." if result.ids else "There was nothing to forget."]
+        if result.repeated_in:
+            lines.append(f"The same text is still in {_ids(result.repeated_in)}.")
+        return as_lines(lines)
+
+
+class Compact(Operation[Compacted], frozen=True, kw_only=True):
+    """Summarise old turns. The turns themselves stay findable."""
+
+    name = "compact"
+
+    session: Annotated[str | None, about("only this conversation")] = None
+    before: Annotated[str | None, about("summarise the turns before this time", "TIME")] = None
+    keep: Annotated[int, about("or else all but this many of each conversation", "N")] = 20
+
+    def run(self, place: Workplace) -> Compacted:
+        return place.memory().compact(**asdict(self))
+
+    def show(self, result: Compacted) -> str:
+        if not result.summaries:
+            return "No turns were old enough to summarise.\n"
+        return f"Summarised {counted(result.turns, 'turn')} as {_ids(result.summaries)}.\n"
+
+
+def _outcome(result: Written, form: str) -> str:
+    replacing = f", replacing {_ids(result.replaced)}" if result.replaced else ""
+    said = form.format(id=result.id, lost_to=result.lost_to or "another fact") + f"{replacing}.\n"
+    if result.redacted:
+        said += f"Redacted before storing: {', '.join(result.redacted)}.\n"
+    if result.conflicts:
+        said += "It resembles these, which stay current. Retract any that it contradicts:\n"
+    return said + shown(result.conflicts)
+
+
+def _ids(ids: Sequence[str]) -> str:
+    more = f" and {len(ids) - _IDS_SHOWN:,} more" if len(ids) > _IDS_SHOWN else ""
+    return ", ".join(ids[:_IDS_SHOWN]) + more

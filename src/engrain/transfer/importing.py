@@ -1,0 +1,74 @@
+"""Importing a file, whole or not at all, in whichever of the known forms it is."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from engrain.base import checks
+from engrain.base.errors import EngrainError
+from engrain.base.files import read_text
+from engrain.base.progress import Progress
+from engrain.memory.results import Imported
+from engrain.memory.writer import Writer
+from engrain.transfer import logs
+from engrain.transfer.chats import chats_in, import_chats
+from engrain.transfer.facts import fact_columns, import_facts
+from engrain.transfer.ledger import Ledger
+from engrain.transfer.rows import LineError, flattened, is_json, json_documents, table
+
+MAX_BYTES = 1_000_000_000
+
+Format = Literal["log", "facts", "chat"]
+
+
+def import_file(
+    writing: Callable[[], AbstractContextManager[Writer]],
+    path: str | os.PathLike[str],
+    session: str | None,
+    date_order: str | None,
+    progress: Progress,
+) -> Imported:
+    session = checks.optional_name("session", session)
+    order = date_order and checks.choice("date_order", date_order, ("dmy", "mdy"))
+    text, name = read_text(path, MAX_BYTES), Path(path)
+    try:
+        format, load = _understood(text, name.stem, session, order == "dmy" if order else None)
+        with writing() as writer:
+            if format == "log":
+                writer.access.require_owner("import a log")
+            ledger = Ledger(writer, progress)
+            load(ledger)
+    except LineError as error:
+        raise EngrainError(f"{name}, {error} Nothing was imported.") from None
+    return Imported(
+        format=format,
+        added=ledger.added,
+        known=ledger.known,
+        skipped=dict(ledger.skipped),
+        redacted=ledger.redacted,
+    )
+
+
+def _understood(
+    text: str, name: str, session: str | None, day_first: bool | None
+) -> tuple[Format, Callable[[Ledger], None]]:
+    columns = fact_columns()
+    if is_json(text):
+        documents = list(json_documents(text))
+        if isinstance(documents[0].value, dict) and logs.MARK in documents[0].value:
+            return "log", partial(logs.import_log, rows=documents)
+        if chats := chats_in(documents):
+            return "chat", lambda ledger: import_chats(ledger, chats, name, session, day_first)
+        rows = flattened(documents)
+    elif (found := table(text, columns)) is not None:
+        rows = found
+    else:
+        raise LineError(
+            "line 1: expected JSON, JSON Lines, or CSV whose header has a column named text."
+        )
+    return "facts", partial(import_facts, rows=rows, columns=columns, day_first=day_first)

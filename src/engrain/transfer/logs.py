@@ -1,0 +1,160 @@
+"""A namespace's whole log as JSON Lines, and such a file merged into a log."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from engrain.base import checks, moments
+from engrain.base.errors import EngrainError
+from engrain.base.text import one_line
+from engrain.memory import events
+from engrain.memory.events import Entry, Event, Fact, Forgetting, Restatement, Retraction, Summary
+from engrain.memory.forgetting import with_derived
+from engrain.store.log import FORMAT, Record
+from engrain.transfer.ledger import Ledger
+from engrain.transfer.rows import LineError, Row, at_line
+
+MARK = "engrain_log"
+
+_LINKS = ("supersedes", "shadows", "depends_on", "memories")
+_TIMES = range(moments.EARLIEST, moments.LATEST)
+
+
+class _Line(msgspec.Struct):
+    position: int
+    uuid: uuid.UUID
+    recorded_at: datetime
+    body: Any
+
+
+def lines(namespace: str, records: list[Record]) -> Iterator[bytes]:
+    yield _encoded({MARK: FORMAT, "namespace": namespace, "events": len(records)})
+    for position, identity, recorded_at, body, _ in records:
+        when = moments.as_datetime(recorded_at)
+        yield _encoded(_Line(position, uuid.UUID(bytes=identity), when, msgspec.Raw(body)))
+
+
+def _encoded(value: object) -> bytes:
+    return msgspec.json.encode(value) + b"\n"
+
+
+def import_log(ledger: Ledger, rows: list[Row]) -> None:
+    (first_line, header), *rest = rows
+    if header[MARK] not in range(1, FORMAT + 1):
+        raise LineError(f"line {first_line}: this log is in a newer format. Upgrade Engrain.")
+    merge = Merge(ledger)
+    for done, (number, value) in enumerate(rest):
+        ledger.progress(done, len(rest))
+        with at_line(number):
+            try:
+                line = msgspec.convert(value, _Line)
+                event: Event = msgspec.convert(line.body, Event)
+            except ValueError as error:
+                raise EngrainError(f"{one_line(str(error))}. Export the log again.") from None
+            recorded_at = moments.parse("recorded_at", line.recorded_at) or 0
+            merge.add(line.position, line.uuid.bytes, recorded_at, event)
+    ledger.progress(len(rest), len(rest))
+    if header.get("events", len(rest)) != len(rest):
+        raise LineError(
+            f"line {first_line}: it promises {header['events']} events and {len(rest)} follow. "
+            'Export the log again; or if lines were removed on purpose, remove "events".'
+        )
+
+
+def merge_records(ledger: Ledger, records: Iterable[Record]) -> None:
+    merge = Merge(ledger)
+    for position, identity, recorded_at, body, _ in records:
+        merge.add(position, identity, recorded_at, events.decode(body))
+
+
+class Merge:
+    """Appends another log's events, giving those that name each other their positions here."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._writer, self._state = ledger, ledger.writer, ledger.writer.state
+        self._positions: dict[int, int] = {}
+        self._slots: dict[int, int] = {}
+        self._slots_taken: set[int] = set()
+
+    def add(self, position: int, identity: bytes, recorded_at: int, event: Event) -> None:
+        ledger = self._ledger
+        if here := ledger.positions.get(identity):
+            ledger.known += 1
+        else:
+            self._writer.secrets = []
+            moved = self._cleaned(self._moved(event))
+            # A time from the future would hold back the clock of every later write.
+            here = self._writer.journal.append(moved, min(recorded_at, self._writer.now), identity)
+            ledger.positions[identity] = here
+            ledger.added += 1
+            ledger.redacted += bool(self._writer.secrets)
+        self._positions[position] = here
+        if isinstance(event, Fact) and isinstance(fact := self._state.entries[here], Fact):
+            self._slots[event.slot] = fact.slot
+            self._slots_taken.add(fact.slot)
+
+    def _moved(self, event: Event) -> Event:
+        facts = {"supersedes", "shadows"}
+        links: dict[str, Any] = {
+            name: tuple(self._here(old, Fact if name in facts else None) for old in value)
+            for name, value in asdict(event).items()
+            if name in _LINKS
+        }
+        if isinstance(event, Restatement):
+            links["fact"] = self._here(event.fact, Fact)
+        elif isinstance(event, Fact):
+            links["slot"] = self._slot(event)
+        elif isinstance(event, Retraction | Forgetting | Summary) and not all(links.values()):
+            raise EngrainError("the event names no memory. Export the log again.")
+        elif isinstance(event, Forgetting):
+            links["memories"] = with_derived(self._state, links["memories"])
+        event = replace(event, **links)
+        if isinstance(event, Summary) and not all(
+            self._state.entry(t).text for t in event.depends_on
+        ):
+            return events.tombstone(
+                event
+            )  # what was forgotten here does not come back in a summary
+        return event
+
+    def _here(self, position: int, kind: type[Fact] | None) -> int:
+        here = self._positions.get(position, 0)
+        if not isinstance(self._state.entries[here], kind or Entry):
+            raise EngrainError(
+                f"the event names position {position}, and no earlier line holds such a memory. "
+                "Export the log again."
+            )
+        return here
+
+    def _slot(self, fact: Fact) -> int:
+        if not fact.slot and fact.key is None:
+            return 0
+        if fact.slot and fact.slot in self._slots:
+            return self._slots[fact.slot]
+        own = self._state.slots.get((fact.scope, self._writer.clean(fact.key or "")), ())
+        return next(
+            (slot for slot in own if slot not in self._slots_taken), self._state.frontier + 1
+        )
+
+    def _cleaned(self, event: Event) -> Event:
+        """Checked and redacted, as a write would be."""
+        if isinstance(event, Entry) and not event.text:
+            event = events.tombstone(event)
+        fields, erased = asdict(event), getattr(event, "text", None) == ""
+        for name, value in fields.items():
+            if name in ("at", "expires") and value is not None and value not in _TIMES:
+                raise EngrainError(f"{name} is not a time between the years 1 and 9999. Mend it.")
+            if name == "authority":
+                events.authority_level(value)
+            elif name == "audience":
+                fields[name] = checks.names(name, value)
+            elif isinstance(value, str) and not erased:
+                value = checks.text(name, value) if name == "text" else checks.name(name, value)
+                fields[name] = value if name in ("scope", "session") else self._writer.clean(value)
+        return replace(event, **fields)
