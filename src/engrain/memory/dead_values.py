@@ -1,113 +1,91 @@
-"""Keeping a turn from bringing back a value that no longer holds.
+"""Finding where a text asserts a value that no longer holds.
 
-A dead fact's value is the words that its successor does not share; the rest is its subject. Where
-a turn has enough of both close together, the value's words are replaced. This is a guess about
-wording, so it changes only what is shown: the turn itself stays whole.
+A dead fact's value is the words that its successor does not share; the rest is its subject. A
+passage asserts it if it has enough of both close together.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
-from engrain.base.arrays import Ints, best
-from engrain.memory.view import View
-from engrain.memory.words import Words
-from engrain.search.bags import Bags
-from engrain.search.lexical import LexicalIndex
+from engrain.memory.events import Fact
 from engrain.search.terms import key_terms, located_words
-
-MARK = "[superseded]"
 
 VALUE_SHARE = 0.6
 """How much of a dead value a passage must have: stale text let through, against live text lost."""
 
 NEAR = 6  # a passage ends after this many words that are not the fact's
-_EXAMINED = 8  # the dead facts that one text is compared with
-_LEAST_OVERLAP = 0.2
-_JOINED = re.compile(r"[$\u20ac\xa3\xa5#]?\w+(?:[.,:/-]\w+)*%?", re.ASCII)  # $4.2M, 09:15, 16-28
 
 Span = tuple[int, int]
+Terms = frozenset[int]
 
 
-class _Word(NamedTuple):
+class Word(NamedTuple):
     start: int
     end: int
-    terms: frozenset[int]
+    terms: Terms
 
 
-class _Dead(NamedTuple):
-    value: frozenset[int]
-    subject: frozenset[int]
-    whole: frozenset[int]
-    marked: frozenset[int]  # the numbers and names in the value: no assertion of it lacks them all
+def words_of(text: str) -> list[Word]:
+    return [
+        Word(start, end, frozenset(terms)) for start, end, terms in located_words(text) if terms
+    ]
 
 
-class DeadValues:
-    def __init__(self, view: View, words: Words, earlier: DeadValues | None) -> None:
-        self.view, self._words = view, words
-        self._rows: Ints = np.flatnonzero(view.known & view.state.is_fact.values & ~view.current)
-        self._deads: dict[int, _Dead] = {}
-        same = earlier and earlier._words is words and np.array_equal(earlier._rows, self._rows)
-        if earlier and same and "_index" in vars(earlier):
-            self._index = earlier._index
-
-    def masked(self, text: str) -> str:
-        if not len(self._rows):
-            return text
-        index, sizes = self._index
-        _, holders = index.holders(np.fromiter(key_terms(text), np.uint64), len(self._rows))
-        overlap = np.bincount(holders, minlength=len(sizes)) / sizes
-        suspects = self._rows[best(overlap * (overlap >= _LEAST_OVERLAP), _EXAMINED)].tolist()
-        if not suspects:
-            return text
-        words = [_Word(a, b, frozenset(terms)) for a, b, terms in located_words(text) if terms]
-        spans = [span for row in suspects for span in _assertions(self._dead(row), words)]
-        return _replaced(text, spans) if spans else text
-
-    @cached_property
-    def _index(self) -> tuple[LexicalIndex, Ints]:
-        terms = [self._words.terms_of(row) for row in self._rows.tolist()]
-        sizes, index = np.array([len(found) for found in terms], np.uint32), LexicalIndex(0)
-        index.add(Bags(sizes.tobytes(), np.concatenate(terms).tobytes(), b"\1" * int(sizes.sum())))
-        return index, np.maximum(sizes, 1)
-
-    def _dead(self, row: int) -> _Dead:
-        if row not in self._deads:
-            view, fact, heir = self.view, self.view.state.fact(row), int(self.view.heirs[row])
-            own = frozenset(self._words.terms_of(row).tolist())
-            if not view.current[heir]:
-                heir = next((r for r in view.state.namesakes(fact) if view.current[r]), 0)
-            value = own.difference(self._words.terms_of(heir).tolist() if heir else ())
-            marked = {
-                term
-                for start, end, terms in located_words(fact.text)
-                if fact.text[start].isdigit() or not fact.text[max(start, 1) : end].islower()
-                for term in terms
-            }
-            subject = (own - value).union(key_terms(fact.key or "")) - value
-            self._deads[row] = _Dead(value, subject, own, value & marked)
-        return self._deads[row]
+def terms_of(words: list[Word]) -> Terms:
+    return frozenset().union(*(word.terms for word in words))
 
 
-def _assertions(dead: _Dead, words: list[_Word]) -> Iterator[Span]:
-    for passage in _passages(words, dead.value | dead.subject):
-        said = frozenset().union(*(word.terms for word in passage))
-        value = said & dead.value
-        if not value or (dead.marked and not value & dead.marked):
-            continue
-        subject = len(said & dead.subject)
-        # A word or two could be about anything. With their subject, or among more, they are not.
-        most = len(value) >= VALUE_SHARE * len(dead.value) and (subject or len(value) > 2)
-        if most or (dead.marked and dead.marked <= value and subject > 1) or said >= dead.whole:
-            yield from _runs(passage, dead.value)
+def find_run(run: list[Word], words: list[Word]) -> Iterator[int]:
+    """Where the same words stand in the same order."""
+    wanted, held = [word.terms for word in run], [word.terms for word in words]
+    starts = (n for n, terms in enumerate(held) if wanted and terms == wanted[0])
+    return (start for start in starts if held[start : start + len(wanted)] == wanted)
 
 
-def _passages(words: list[_Word], terms: frozenset[int]) -> Iterator[list[_Word]]:
+class DeadValue:
+    def __init__(self, fact: Fact, heir: Fact | None) -> None:
+        self._words, heirs = words_of(fact.text), words_of(heir.text) if heir else []
+        own, new = terms_of(self._words), terms_of(heirs)
+        self._value, self._new_value = own - new, new - own
+        self._subject = own.union(key_terms(fact.key or "")) - self._value
+        # Numbers and names: no assertion of the value lacks them all.
+        marked = [w for w in self._words if _is_marked(fact.text, w)]
+        self._marked = self._value & terms_of(marked)
+        # A successor may mention the old value, as in "150, up from 100", but it does not quote it.
+        self._quotable = next(find_run(self._words, heirs), None) is None
+        self._quotable &= len(self._words) > 1 or len(fact.text) > 3
+
+    def assertions(self, words: list[Word]) -> Iterator[Span]:
+        if self._quotable:
+            for start in find_run(self._words, words):
+                quoted = words[start : start + len(self._words)]
+                yield from _runs(quoted, self._value or terms_of(quoted))
+        for passage in _passages(words, self._value | self._subject):
+            said = terms_of(passage)
+            value, subject = said & self._value, len(said & self._subject)
+            if not value or (self._marked and not value & self._marked):
+                continue
+            # A word or two could be about anything. With their subject, or among more, less so.
+            most = len(value) >= VALUE_SHARE * len(self._value) and (subject or len(value) > 2)
+            if most or (self._marked and self._marked <= value and subject > 1):
+                yield from _runs(passage, self._value)
+
+    def is_replaced_in(self, terms: Terms) -> bool:
+        """Whether a text with these terms gives the new value."""
+        said = len(terms & self._new_value)
+        return bool(said) and said >= VALUE_SHARE * len(self._new_value)
+
+
+def _is_marked(text: str, word: Word) -> bool:
+    spelling = text[word.start : word.end]
+    opens_sentence = text[max(word.start - 3, 0) : word.start].strip()[-1:] in ".!?:"
+    rest = spelling[opens_sentence:]
+    return any(map(str.isdigit, spelling)) or rest != rest.lower()
+
+
+def _passages(words: list[Word], terms: Terms) -> Iterator[list[Word]]:
     hits = [number for number, word in enumerate(words) if word.terms & terms]
     first = 0
     for index, number in enumerate(hits):
@@ -116,7 +94,7 @@ def _passages(words: list[_Word], terms: frozenset[int]) -> Iterator[list[_Word]
             first = index + 1
 
 
-def _runs(passage: list[_Word], value: frozenset[int]) -> Iterator[Span]:
+def _runs(passage: list[Word], value: Terms) -> Iterator[Span]:
     run: Span | None = None
     for word in passage:
         if word.terms & value:
@@ -126,17 +104,3 @@ def _runs(passage: list[_Word], value: frozenset[int]) -> Iterator[Span]:
             run = None
     if run:
         yield run
-
-
-def _replaced(text: str, spans: list[Span]) -> str:
-    hidden = bytearray(len(text))
-    for start, end in spans:
-        hidden[start:end] = b"\1" * (end - start)
-    for joined in _JOINED.finditer(text):  # half of an amount would read as another amount
-        if any(hidden[joined.start() : joined.end()]):
-            hidden[joined.start() : joined.end()] = b"\1" * len(joined[0])
-    parts, start = [], 0
-    for run in re.finditer(rb"\x01+", hidden):
-        parts.append(text[start : run.start()])
-        start = run.end()
-    return MARK.join([*parts, text[start:]])

@@ -136,7 +136,7 @@ class MemoryFindings:
         entry = self._state.entry(node)
         if isinstance(entry, Fact):
             return entry.text
-        return self._space.dead_values(self.view).masked(entry.text)
+        return self._space.masking(self.view).shown(node)
 
     def _matches(self) -> Matches:
         index, found = self._space.words(self._state).index, []

@@ -7,8 +7,8 @@ from collections import OrderedDict
 from engrain.base.progress import Progress
 from engrain.inference.embedder import Embedder, GuardedEmbedder
 from engrain.memory.access import Reader
-from engrain.memory.dead_values import DeadValues
 from engrain.memory.journal import Journal, SharedLog
+from engrain.memory.masking import Masking
 from engrain.memory.meanings import Meanings
 from engrain.memory.resemblance import Resemblance
 from engrain.memory.state import State
@@ -29,7 +29,7 @@ class Space:
         self._words: Words | None = None
         self._resemblance: Resemblance | None = None
         self._view: tuple[object, View] | None = None
-        self._dead_values: DeadValues | None = None
+        self._masking: Masking | None = None
 
     def words(self, state: State) -> Words:
         if self._words is None or self._words.state is not state:
@@ -48,10 +48,10 @@ class Space:
             self._view = inputs, View(state, reader, now)
         return self._view[1]
 
-    def dead_values(self, view: View) -> DeadValues:
-        if self._dead_values is None or self._dead_values.view is not view:
-            self._dead_values = DeadValues(view, self.words(view.state), self._dead_values)
-        return self._dead_values
+    def masking(self, view: View) -> Masking:
+        if self._masking is None or self._masking.view is not view:
+            self._masking = Masking(view, self.words(view.state), self._masking)
+        return self._masking
 
 
 class Spaces:

@@ -10,7 +10,7 @@ import numpy as np
 from engrain.base.arrays import Ints, Mask
 from engrain.memory.access import Reader
 from engrain.memory.events import GLOBAL, Fact
-from engrain.memory.state import RETRACTED, State
+from engrain.memory.state import ERASED, RETRACTED, State
 
 
 class View:
@@ -40,6 +40,16 @@ class View:
         self.current: Mask = self.known & self.true
         self.standing: Mask = self.current | (self.known & self._in_force & state.is_fact.values)
         """Current, or a withheld fact."""
+
+    @cached_property
+    def elsewhere(self) -> Mask:
+        """What this reader would find current by naming another scope."""
+        admitted = [
+            self._reader._replace(scopes=label[:1]).sees(*label) for label in self.state.labels
+        ]
+        admitted[self.state.labels[ERASED]] = False
+        nameable: Mask = np.array(admitted)[self.state.label.values]
+        return self.true & ~self.known & nameable
 
     @cached_property
     def heirs(self) -> Ints:
