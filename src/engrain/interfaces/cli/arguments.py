@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
@@ -21,7 +22,11 @@ _PLACE_OPTIONS = {
     "namespace": ("NAME", "a separate memory within the store (default: default)"),
 }
 _SETTINGS: dict[str, dict[str, Any]] = {
-    "include": {"action": "append", "metavar": "NAME", "help": "read this namespace as well"},
+    "include": {
+        "action": "append",
+        "metavar": "NAME",
+        "help": "read this namespace as well; repeat for more",
+    },
     "at": {"metavar": "POINT", "help": "read memory as it was at this frontier or time"},
     "no_update": {"action": "store_true", "help": "use the code graph as it was last indexed"},
     "no_redact": {"action": "store_true", "help": "store secrets and card numbers as they are"},
@@ -41,13 +46,16 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(arguments: Sequence[str] | None) -> Command:
     parser = build_parser()
+    arguments = sys.argv[1:] if arguments is None else arguments
+    first = arguments[0].partition("=")[0] if arguments else ""
+    if first in (f"--{option}" for option in (*_PLACE_OPTIONS, "json")):
+        raise EngrainError(f"{first} goes after the command's name. Move it there.")
     parsed, strays = parser.parse_known_args(arguments)
     given = vars(parsed)
     name = given.pop("command")
     if strays:
-        hint = "" if strays[0].startswith("-") else " Put a text of several words in quotes."
         raise EngrainError(
-            f"unrecognized arguments: {' '.join(strays)}.{hint} "
+            f"unrecognized arguments: {' '.join(strays)}.{_hint(strays[0], name)} "
             f"See `{' '.join(filter(None, ['engrain', name]))} --help`."
         )
     if name is None:
@@ -62,6 +70,20 @@ def parse(arguments: Sequence[str] | None) -> Command:
     as_json = given.pop("json", False)
     values = {key: value for key, value in given.items() if value is not None}
     return Command(msgspec.convert(values, OPERATIONS[name]), Workplace(**where), as_json)
+
+
+def _hint(stray: str, command: str | None) -> str:
+    if not stray.startswith("-"):
+        return " Put a text of several words in quotes."
+    if command is None:
+        return ""
+    from difflib import get_close_matches
+
+    operation = OPERATIONS[command]
+    names = {*operation.__struct_fields__, *operation.uses, *_PLACE_OPTIONS, "json"}
+    known = [name.replace("_", "-") for name in sorted(names.difference(operation.positional))]
+    near = get_close_matches(stray.partition("=")[0].lstrip("-"), known, 1, 0.75)
+    return f" Did you mean --{near[0]}?" if near else ""
 
 
 def build_parser() -> argparse.ArgumentParser:
