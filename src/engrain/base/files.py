@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -13,6 +14,8 @@ from engrain.base.errors import EngrainError
 from engrain.base.text import decode
 
 _DATABASE = re.compile(r".*\.(?:db|sqlite3?)(?:-wal|-shm)?", re.IGNORECASE)
+_SQLITE = b"SQLite format 3\0"
+_COMPANION = re.compile(r"-(?:wal|shm|journal)$")
 
 
 def path_of(what: str, given: str | os.PathLike[str]) -> Path:
@@ -32,8 +35,7 @@ def read_bytes(given: str | os.PathLike[str], limit: int) -> bytes:
             if sys.stdin is None or sys.stdin.isatty():
                 raise EngrainError("There is no text to read. Name a file, or pipe one in.")
             data = b"".join(_chunks(sys.stdin.buffer, limit))
-        elif _DATABASE.fullmatch(path_of("The file", given).name):
-            # Closing a database's file would also drop this process's locks on it.
+        elif _is_database(path_of("The file", given)):
             raise EngrainError(f"{given} is a database, not a text. Export its log, and name that.")
         elif (path := Path(given).expanduser()).stat().st_size > limit:
             data = None
@@ -74,15 +76,48 @@ def write_atomically(path: Path, chunks: Iterable[bytes], *, durable: bool = Fal
 
 
 def write_output(given: str | os.PathLike[str], chunks: Iterable[bytes], spare: str = "") -> None:
-    """Write where the caller says, but never over a database, a device or the file `spare`."""
-    path = path_of("The output", given)
-    try:
-        special = given == "-" or (path.exists() and not path.is_file())
-        precious = _DATABASE.fullmatch(path.name) or str(path).removesuffix("-wal") == spare
-        if special or (precious and path.exists()):
-            found = "is not a plain file" if special else "holds data that would be lost"
-            raise EngrainError(f"{given} {found}, so it was not written. Name another file.")
+    path = checked_output(given, spare)
+    with _writing(given):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, chunks, durable=True)
+
+
+def checked_output(given: str | os.PathLike[str], *spared: str, opening: bytes = b"") -> Path:
+    """A place to write: no database, no device, none of `spared`, no file that opens otherwise."""
+    path = path_of("The output", given)
+    with _writing(given):
+        if given == "-" or (path.exists() and not path.is_file()):
+            found = "is not a plain file"
+        elif _COMPANION.sub("", str(path)) in spared or (
+            path.exists() and (_is_database(path) or not _may_open_with(path, opening))
+        ):
+            found = "holds data that would be lost"
+        else:
+            return path
+    raise EngrainError(f"{given} {found}, so it was not written. Name another file.")
+
+
+@contextmanager
+def _writing(given: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise EngrainError(f"{given} cannot be written: {error.strerror}. Name another.") from None
+
+
+def _is_database(path: Path) -> bool:
+    # One that is in use must not be opened: closing it would drop this process's locks on it.
+    if _DATABASE.fullmatch(path.name) or os.path.lexists(f"{_COMPANION.sub('', str(path))}-wal"):
+        return True
+    return path.is_file() and _head(path, len(_SQLITE)) == _SQLITE
+
+
+def _may_open_with(path: Path, opening: bytes) -> bool:
+    """Whether it is empty or starts so, white space aside."""
+    head = b"".join(_head(path, 100).split())
+    return head.startswith(opening) or not path.stat().st_size
+
+
+def _head(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(size)

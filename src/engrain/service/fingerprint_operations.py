@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
 from engrain.base.errors import EngrainError
-from engrain.base.files import read_bytes, write_output
+from engrain.base.files import checked_output, path_of, read_bytes, write_output
 from engrain.base.text import counted, decode, one_line
 from engrain.context.fingerprints import (
     PREAMBLE,
@@ -28,6 +27,7 @@ from engrain.service.operation import Operation, Workplace, about, as_lines
 from engrain.service.read_operations import Now, Roles, Scopes
 
 MAX_FILE_BYTES = 100_000_000
+_SAVED_OPENING = b'{"sha256":'
 _RUN = re.compile(r'"queries"\s*:\s*\[')
 
 
@@ -42,7 +42,10 @@ class TakeFingerprint(Operation[Fingerprint | Run], frozen=True, kw_only=True):
     queries: Annotated[str | None, about("build a context for each query in this file", "FILE")] = (
         None
     )
-    out: Annotated[str | None, about("save the result here as JSON", "FILE")] = None
+    out: Annotated[
+        str | None,
+        about("save the result as JSON, in a new file or over an earlier result", "FILE"),
+    ] = None
     budget: Budget = 4000
     gather: Gather = "adaptive"
     packing: Packing = "knapsack"
@@ -54,12 +57,15 @@ class TakeFingerprint(Operation[Fingerprint | Run], frozen=True, kw_only=True):
     def run(self, place: Workplace) -> Fingerprint | Run:
         if self.queries is not None and self.file is not None:
             raise EngrainError("Give either a text or --queries, not both.")
+        if self.out is not None:  # before the work, which may be long
+            named = filter(None, (self.queries, self.file, place.store))
+            spared = (str(path_of("The file", name)) for name in named)
+            checked_output(self.out, *spared, opening=_SAVED_OPENING)
         result = (
             _loaded(self.file or "-") if self.queries is None else self._run(place, self.queries)
         )
         if self.out is not None:
-            given = str(Path(self.queries or self.file or "-").resolve())
-            write_output(self.out, [msgspec.json.format(msgspec.json.encode(result)), b"\n"], given)
+            write_output(self.out, [msgspec.json.format(msgspec.json.encode(result)), b"\n"])
         return result
 
     def _run(self, place: Workplace, path: str) -> Run:
@@ -113,7 +119,8 @@ class Compare(Operation[Diff | RunDiff], frozen=True, kw_only=True):
         if isinstance(before, Run) and isinstance(after, Run):
             return diff_runs(before, after)
         if isinstance(before, Run) or isinstance(after, Run):
-            raise EngrainError("One side is a run of queries and the other is not. Give two alike.")
+            run, other = (self.before, self.after)[:: 1 if isinstance(before, Run) else -1]
+            raise EngrainError(f"{run} is a run of queries and {other} is not. Give two alike.")
         return diff(before, after)
 
     def show(self, result: Diff | RunDiff) -> str:
