@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import reprlib
 import time
 from datetime import UTC, date, datetime, timedelta
@@ -17,6 +18,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _OTHER_DAY = datetime(2004, 3, 3, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _MAX_SPELLING = 100
+_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\))?$")
 EARLIEST = (datetime.min.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
 LATEST = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MICROSECOND
 
@@ -57,6 +59,9 @@ def _spelled(what: str, text: str) -> datetime:
             raise
     from dateutil import parser
 
+    text = _NAMED_OFFSET.sub(
+        r"\1", text
+    )  # dateutil takes GMT+1 to be an hour behind, as POSIX does
     # Read it under opposite assumptions: only a spelling that needs none comes out the same.
     year_first = text[:4].isdigit()
     one, other = (

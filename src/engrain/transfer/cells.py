@@ -18,6 +18,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _SPREADSHEET_DAYS = range(20_000, 80_000)  # 1954 to 2119
 _UNIX_SECONDS = range(10**8, 10**10)
+_UNIX_MILLISECONDS = range(10**12, 10**13)  # twelve digits are a date and time run together
 
 
 def flag(what: str, value: object) -> bool:
@@ -60,9 +61,10 @@ class Dates:
             number = float(text.replace(",", "."))
             if int(number) in _SPREADSHEET_DAYS:
                 return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
-            for per_second in (1, 1000):
-                if int(number / per_second) in _UNIX_SECONDS:
-                    return datetime.fromtimestamp(number / per_second, UTC)
+            if int(number) in _UNIX_SECONDS:
+                return datetime.fromtimestamp(number, UTC)
+            if int(number) in _UNIX_MILLISECONDS:
+                return datetime.fromtimestamp(number / 1000, UTC)
         if found := _NUMERIC_DATE.fullmatch(text):
             first, _, second, year, time = found.groups()
             if self._day_first is None and int(first) != int(second):

@@ -19,7 +19,15 @@ from engrain.transfer import logs
 from engrain.transfer.chats import chats_in, import_chats
 from engrain.transfer.facts import fact_columns, import_facts
 from engrain.transfer.ledger import Ledger
-from engrain.transfer.rows import LineError, flattened, is_json, json_documents, table
+from engrain.transfer.rows import (
+    LineError,
+    flattened,
+    is_json,
+    json_documents,
+    listed,
+    table,
+    unfenced,
+)
 
 MAX_BYTES = 1_000_000_000
 
@@ -35,7 +43,7 @@ def import_file(
 ) -> Imported:
     session = checks.optional_name("session", session)
     order = date_order and checks.choice("date_order", date_order, ("dmy", "mdy"))
-    text, name = read_text(path, MAX_BYTES), Path(path)
+    text, name = unfenced(read_text(path, MAX_BYTES)), Path(path)
     try:
         format, load = _understood(text, name.stem, session, order == "dmy" if order else None)
         with writing() as writer:
@@ -59,14 +67,17 @@ def _understood(
 ) -> tuple[Format, Callable[[Ledger], None]]:
     columns = fact_columns()
     if is_json(text):
-        documents = list(json_documents(text))
-        if isinstance(documents[0].value, dict) and logs.MARK in documents[0].value:
-            return "log", partial(logs.import_log, rows=documents)
+        documents = json_documents(text)
+        rows = listed(documents)
+        if rows and isinstance(rows[0].value, dict) and logs.MARK in rows[0].value:
+            return "log", partial(logs.import_log, rows=rows)
         if chats := chats_in(documents):
             return "chat", lambda ledger: import_chats(ledger, chats, name, session, day_first)
-        rows = flattened(documents)
+        rows = flattened(documents, columns)
     elif (found := table(text, columns)) is not None:
         rows = found
+    elif not text.strip():
+        raise LineError("line 1: the file is empty. Check whatever wrote it.")
     else:
         raise LineError(
             "line 1: expected JSON, JSON Lines, or CSV whose header has a column named text."

@@ -46,7 +46,11 @@ def _encoded(value: object) -> bytes:
 
 def import_log(ledger: Ledger, rows: list[Row]) -> None:
     (first_line, header), *rest = rows
-    if header[MARK] not in range(1, FORMAT + 1):
+    if not isinstance(header[MARK], int) or header[MARK] < 1:
+        raise LineError(
+            f"line {first_line}: {MARK} is not a format's number. Export the log again."
+        )
+    if header[MARK] > FORMAT:
         raise LineError(f"line {first_line}: this log is in a newer format. Upgrade Engrain.")
     merge = Merge(ledger)
     for done, (number, value) in enumerate(rest):

@@ -9,18 +9,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engrain.base import checks
-from engrain.base.errors import EngrainError
+from engrain.base.errors import EngrainError, logger
 from engrain.base.files import read_text
+from engrain.base.text import one_line
 from engrain.transfer import cells
 from engrain.transfer.rows import (
     Columns,
     LineError,
     Row,
     at_line,
+    entries,
     flattened,
     is_json,
     json_documents,
     table,
+    unfenced,
 )
 
 MAX_BYTES = 100_000_000
@@ -38,20 +41,25 @@ class Query(NamedTuple):
 
 
 def read_queries(path: str | os.PathLike[str]) -> list[Query]:
-    text = read_text(path, MAX_BYTES)
+    text = unfenced(read_text(path, MAX_BYTES))
     names = dict.fromkeys(("budget", "session", *_LISTS), ())
     columns = Columns("query", {"query": ("question", "text"), "track": ("group",), **names})
     try:
         if is_json(text):
-            rows = _from_json(list(json_documents(text)))
+            rows = _from_json(json_documents(text), columns)
+        elif Path(path).suffix.lower() not in (".csv", ".tsv"):
+            rows = list(_from_lines(text))
+        elif (found := table(text, columns)) is not None:
+            rows = found
         else:
-            tabular = Path(path).suffix.lower() in (".csv", ".tsv")
-            rows = (table(text, columns) if tabular else None) or list(_from_lines(text))
+            raise LineError("line 1: expected a header with a column named query. Add one.")
         queries = [_query(row, columns) for row in rows]
     except LineError as error:
         raise EngrainError(f"{path}, {error}") from None
     if not queries:
         raise EngrainError(f"{path} holds no query. Write one on each line.")
+    if columns.ignored:
+        logger.warning("%s: not used: %s.", path, one_line(", ".join(columns.ignored)))
     return queries
 
 
@@ -64,15 +72,15 @@ def _from_lines(text: str) -> Iterator[Row]:
             yield Row(number, {"query": line, "track": track})
 
 
-def _from_json(documents: list[Row]) -> list[Row]:
+def _from_json(documents: list[Row], columns: Columns) -> list[Row]:
     (line, first), *others = documents
     by_track = isinstance(first, dict) and all(isinstance(v, list) for v in first.values())
     if others or not by_track:
-        return flattened(documents)
+        return flattened(documents, columns)
     return [
-        Row(line, {"track": track, **(entry if isinstance(entry, dict) else {"query": entry})})
-        for track, entries in first.items()
-        for entry in entries
+        Row(own_line, {"track": track, **(entry if isinstance(entry, dict) else {"query": entry})})
+        for track, values in first.items()
+        for own_line, entry in entries(line, values)
     ]
 
 

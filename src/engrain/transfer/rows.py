@@ -19,12 +19,21 @@ _ONE_COLUMN = "\x1f"
 _TITLE_ROWS = 30  # how far down a header is looked for
 _FILLER = re.compile(r"(?:[\s,\ufeff\x1a\x1e]+|(?:#|//)[^\n]*)*+")
 _JSON_START = re.compile(r'\{|\[\s*(?:[{\[\]"]|$)')
+_FENCED = re.compile(r"(\s*)```\w*[ \t]*(\n.*\n)```\s*", re.DOTALL)
 _decoder = json.JSONDecoder(strict=False)
 
 
 class Row(NamedTuple):
     line: int
     value: Any
+
+
+class _Entries(list[Any]):
+    """A JSON list that knows the line on which each entry starts."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        super().__init__(row.value for row in rows)
+        self.rows = rows
 
 
 class LineError(EngrainError):
@@ -41,53 +50,107 @@ def at_line(line: int) -> Iterator[None]:
         raise LineError(f"line {line}: {error}") from None
 
 
+def unfenced(text: str) -> str:
+    """The text without the code fence that a chat assistant puts round a file."""
+    found = _FENCED.fullmatch(text)
+    return found[1] + found[2] if found else text
+
+
 def is_json(text: str) -> bool:
     return _JSON_START.match(text, _past_filler(text, 0)) is not None
 
 
-def json_documents(text: str) -> Iterator[Row]:
-    """Each top-level value. A list's value is a list of rows, so that its entries have lines."""
-    line, counted_to = 1, 0
+def json_documents(text: str) -> list[Row]:
+    """Each top-level value."""
+    return list(_Json(text).documents())
 
-    def line_at(index: int) -> int:
-        nonlocal line, counted_to
-        line, counted_to = line + text.count("\n", counted_to, index), index
-        return line
 
-    def value_at(index: int) -> tuple[Row, int]:
-        start = line_at(index)
-        try:
-            value, end = _decoder.raw_decode(text, index)
-        except (ValueError, RecursionError) as error:
-            fault = getattr(error, "msg", "it is nested too deep, or a number is too long")
-            raise LineError(f"line {start}: this is not valid JSON ({fault}). Mend it.") from None
-        return Row(start, value), _past_filler(text, end)
+class _Json:
+    """Decodes the outer lists an entry at a time, as the library does not say where one starts."""
 
-    index = _past_filler(text, 0)
-    while index < len(text):
-        if text[index] != "[":
-            row, index = value_at(index)
+    def __init__(self, text: str) -> None:
+        self._text, self._index, self._line = text, 0, 1
+        self._end = 0  # of the last value, before any filler
+        self._pass(0)
+
+    def documents(self) -> Iterator[Row]:
+        while self._index < len(self._text):
+            start, line = self._index, self._line
+            row = self._list_or_value()
+            if isinstance(row.value, dict) and self._text.find("\n", start, self._end) > 0:
+                self._index, self._line = start, line
+                row = Row(line, dict(self._members()))
             yield row
-            continue
-        first, entries, index = line_at(index), [], _past_filler(text, index + 1)
-        while not text.startswith("]", index):
-            row, index = value_at(index)
-            entries.append(row)
-        index = _past_filler(text, index + 1)
-        yield Row(first, entries)
+
+    def _members(self) -> Iterator[tuple[str, Any]]:
+        """Of an object that is known to be valid."""
+        self._pass(self._index + 1)
+        while not self._closed_by("}"):
+            name = self._value().value
+            self._pass(self._index + len(":"))
+            yield name, self._list_or_value().value
+
+    def _list_or_value(self) -> Row:
+        if not self._text.startswith("[", self._index):
+            return self._value()
+        line, rows = self._line, []
+        self._pass(self._index + 1)
+        while not self._closed_by("]"):
+            rows.append(self._value())
+        return Row(line, _Entries(rows))
+
+    def _value(self) -> Row:
+        line = self._line
+        try:
+            value, self._end = _decoder.raw_decode(self._text, self._index)
+        except json.JSONDecodeError as error:
+            place = f"line {error.lineno}, column {error.colno}"
+            fault = f"{error.msg.removesuffix(' at')} at {place}"
+        except (ValueError, RecursionError):
+            fault = "it is nested too deep, or a number is too long"
+        else:
+            self._pass(self._end)
+            return Row(line, value)
+        raise LineError(f"line {line}: this is not valid JSON ({fault}). Mend it.")
+
+    def _closed_by(self, bracket: str) -> bool:
+        if closed := self._text.startswith(bracket, self._index):
+            self._pass(self._index + 1)
+        return closed
+
+    def _pass(self, end: int) -> None:
+        end = _past_filler(self._text, end)
+        self._line += self._text.count("\n", self._index, end)
+        self._index = end
 
 
-def flattened(documents: list[Row]) -> list[Row]:
-    """The rows of JSON Lines, of a list, or of an object that only wraps a list of objects."""
+def entries(line: int, values: list[Any]) -> list[Row]:
+    """The rows of a list that was found in the value at `line`."""
+    return values.rows if isinstance(values, _Entries) else [Row(line, value) for value in values]
+
+
+def listed(documents: list[Row]) -> list[Row]:
+    """The rows of JSON Lines or of a list."""
+    return [
+        row
+        for line, value in documents
+        for row in entries(line, value if isinstance(value, list) else [value])
+    ]
+
+
+def flattened(documents: list[Row], columns: Columns) -> list[Row]:
+    """The same, or those of an object that is no row itself and only wraps a list of objects."""
     if len(documents) == 1 and isinstance(wrapper := documents[0].value, dict):
+        is_row = any(
+            columns.field(name) == columns.required and isinstance(value, str)
+            for name, value in wrapper.items()
+        )
         lists = [
             v for v in wrapper.values() if v and isinstance(v, list) and isinstance(v[0], dict)
         ]
-        if len(lists) == 1:
-            return [Row(documents[0].line, value) for value in lists[0]]
-    return [
-        row for doc in documents for row in (doc.value if isinstance(doc.value, list) else [doc])
-    ]
+        if len(lists) == 1 and not is_row:
+            return entries(documents[0].line, lists[0])
+    return listed(documents)
 
 
 class Columns:
@@ -133,19 +196,13 @@ class Columns:
 def table(text: str, columns: Columns) -> list[Row] | None:
     """The rows under the header, as dictionaries; None if no line near the top is a header."""
     lines = text.rstrip("\x1a").split("\n")
-    headers = [
-        (-number, len(set(fields) - {None}), delimiter == _ONE_COLUMN, delimiter)
-        for number, line in enumerate(lines[:_TITLE_ROWS])
-        for delimiter in (*_DELIMITERS, _ONE_COLUMN)
-        if columns.required in (fields := list(map(columns.field, _cells(line, delimiter))))
-    ]
-    if not headers:
+    if (found := _header(lines[:_TITLE_ROWS], columns)) is None:
         return None
-    number, _, _, delimiter = max(headers, key=lambda found: (found[1], found))
+    above, delimiter = found
     csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
-    body = io.StringIO("\n".join(lines[-number:]))
+    body = io.StringIO("\n".join(lines[above:]))
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
-    header, rows, line = _cells(lines[-number], delimiter), [], 1 - number
+    header, rows, line = _cells(lines[above], delimiter), [], above + 1
     known = [field for name in header if (field := columns.field(name)) == _plain(name)]
     if len(set(known)) < len(known):
         raise LineError(f"line {line}: the header names a column twice. Rename one.")
@@ -156,13 +213,29 @@ def table(text: str, columns: Columns) -> list[Row] | None:
                 raise csv.Error("it has more cells than the header")
             if any(cells) and cells != header:
                 rows.append(Row(line, dict(zip(header, cells, strict=False))))
-            line = reader.line_num + 1 - number
+            line = above + reader.line_num + 1
     except csv.Error as error:
         raise LineError(
             f'line {line}: {error}. Put a text that holds {delimiter!r} or a quote in "quotes", '
             "and double any quotes inside it."
         ) from None
     return rows
+
+
+def _header(lines: list[str], columns: Columns) -> tuple[int, str] | None:
+    """The index and the delimiter of the first line that names the most fields."""
+    found = []
+    for delimiter in (*_DELIMITERS, _ONE_COLUMN):
+        widest = 0
+        for index, line in enumerate(lines):
+            cells = _cells(line, delimiter)
+            fields, width = set(map(columns.field, cells)) - {None}, sum(map(bool, cells))
+            # An alias such as "fact" is also a value: under a row as wide, it is not a heading.
+            if columns.required in (fields if width > widest else map(_plain, cells)):
+                rank = len(fields), -index, len(cells), delimiter == _ONE_COLUMN
+                found.append((rank, index, delimiter))
+            widest = max(widest, width)
+    return max(found)[1:] if found else None
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
