@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from hashlib import sha256
 
 from msgspec import Struct
+from msgspec.json import encode
 
 from engrain.base.version import VERSION
 from engrain.context.fingerprints import FORMAT, Diff, Digest, Fingerprint, diff
@@ -57,7 +59,7 @@ class RunDiff(Struct, frozen=True, kw_only=True):
 
 def diff_runs(before: Run, after: Run) -> RunDiff:
     """Queries are paired by track and wording, so their order in the file does not matter."""
-    old, new, queries = _keyed(before), _keyed(after), []
+    old, new, queries = _keyed(before.queries), _keyed(after.queries), []
     for key in dict.fromkeys([*new, *old]):
         found = diff(old[key], new[key]) if key in old and key in new else None
         only_in = None if found else "before" if key in old else "after"
@@ -80,14 +82,18 @@ def diff_runs(before: Run, after: Run) -> RunDiff:
     )
 
 
-def _keyed(run: Run) -> dict[tuple[str, str, int], Fingerprint]:
+def _keyed(answers: list[Answer]) -> dict[tuple[str, str, int], Fingerprint]:
     seen: Counter[tuple[str, str]] = Counter()
     keyed = {}
-    for answer in run.queries:
-        seen[answer.track, answer.query] += 1
-        keyed[answer.track, answer.query, seen[answer.track, answer.query]] = answer.fingerprint
+    for answer in answers:
+        # An editor may respell an accent or a space, and the query is still the same one.
+        track, query = (unicodedata.normalize("NFKC", own) for own in (answer.track, answer.query))
+        seen[track, query] += 1
+        keyed[track, query, seen[track, query]] = answer.fingerprint
     return keyed
 
 
 def _digest(answers: list[Answer]) -> str:
-    return sha256("".join(answer.fingerprint.sha256 for answer in answers).encode()).hexdigest()
+    """Equal exactly when `diff_runs` finds no difference, so whatever the queries' order."""
+    hashes = sorted((key, found.sha256) for key, found in _keyed(answers).items())
+    return sha256(encode(hashes)).hexdigest()
