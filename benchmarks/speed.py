@@ -10,6 +10,8 @@ import shutil
 import statistics
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import apsw
@@ -20,6 +22,8 @@ import tree_sitter_python
 from engrain import Config, Engine
 
 WORDS = Config(embedder=None)
+UNCACHED = Config(embedder=None, layer_cache=False)
+NEW_PROCESSES = 5
 SENTENCE = re.compile(r"[A-Z][a-z]+(?:[\s,]+[\w'()-]+){5,40}\.")
 WIDTH = 384
 
@@ -79,6 +83,40 @@ def code(root, queries):
         report("Update after one edit", seconds(engine.update), "the same", cold)
 
 
+def first_context(root, config, query):
+    def work():
+        with Engine.for_project(root, config=config) as engine:
+            engine.build_context(query)
+
+    return seconds(work)
+
+
+def layer_cache(root, queries):
+    """Each question is asked again after an unrelated write, with the cache and without in turn."""
+    queries = list(dict.fromkeys(f"{query} again" for query in queries))  # none is cached yet
+    with (
+        Engine.for_project(root, config=WORDS) as cached,
+        Engine.for_project(root, config=UNCACHED) as plain,
+    ):
+        misses, hits = [], []
+        for query in queries:
+            for pairs in (misses, hits):
+                cached.ingest_fact(f"Unrelated{cached.frontier}")
+                pairs.append([median(e.build_context, [query]) for e in (cached, plain)])
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        fresh = [
+            [pool.submit(first_context, root, c, query).result() for c in (WORDS, UNCACHED)]
+            for query in queries[:NEW_PROCESSES]
+        ]
+    for work, pairs in (
+        ("Context, not yet in the layer cache", misses),
+        ("Context again, after an unrelated write", hits),
+        ("Open and the same context, in a new process", fresh),
+    ):
+        ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+        report(work, ours, "the same with no layer cache", theirs)
+
+
 def memory(scratch, texts, queries):
     store, size = scratch / "memory.db", f"{len(texts):,}"
     with Engine(store, config=WORDS) as engine, engine.batch():
@@ -126,6 +164,7 @@ def main():
         root = shutil.copytree(arguments.tree, Path(scratch, "tree"), symlinks=True, ignore=skip)
         time.sleep(2)  # files this fresh are always read again
         code(root, queries)
+        layer_cache(root, queries)
         memory(Path(scratch), texts, queries)
 
 

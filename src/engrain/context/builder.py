@@ -56,8 +56,11 @@ def build_context(
 
     seeds, count = request.budget // TOKENS_PER_MEMORY, cache(request.count_tokens)
     with searching(spaces, request.query, request.reader, request.now, seeds) as found:
+        # An imported event has a fixed UUID, so a log may end just as an undone one did.
+        undone = spaces[0].journal.shared.undone.total()
         memories = [
-            MemoryPieces(n, own, ranking(MEMORY_RANKING, own)) for n, own in enumerate(found)
+            MemoryPieces(n, own, ranking(MEMORY_RANKING, own, undone))
+            for n, own in enumerate(found)
         ]
         parts: list[MemoryPieces | CodePieces] = [*memories, *([code] if code else [])]
         offers = Offers(request, memories, code, count)
