@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from helpers import SHOP, WORDS, texts, write
 
-from engrain import AsyncEngine, Engine
+from engrain import AsyncEngine, Engine, EngrainError
 
 
 def test_it_has_every_method_of_the_engine():
@@ -63,3 +63,17 @@ def test_a_cancelled_batch_is_undone_and_lets_go():
         return await engine.ingest_fact("kept")
 
     assert asyncio.run(main()).id == "m1"
+
+
+def test_a_nested_batch_is_refused_and_the_outer_one_goes_on():
+    async def main():
+        engine = AsyncEngine(config=WORDS)
+        async with engine.batch():
+            await engine.ingest_fact("before")
+            with pytest.raises(EngrainError, match="do not nest"):
+                async with engine.namespace("default").batch():
+                    await engine.ingest_fact("inside")
+            await engine.ingest_fact("after")
+        return await engine.memories()
+
+    assert texts(asyncio.run(main())) == ["before", "after"]

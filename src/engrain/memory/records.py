@@ -34,6 +34,7 @@ class Records:
             waiting = [self._access.position(state, name)] if events.position_in(name) else []
         elif position := self._access.find(state, name):
             waiting = [position]
+        scopes = (scope, *(state.entry(row).scope for row in waiting))
         found, opened = set(), set()
         while waiting:
             if (row := waiting.pop()) not in found:
@@ -42,7 +43,7 @@ class Records:
                 if isinstance(fact := state.entries[row], Fact) and fact.slot not in opened:
                     opened.add(fact.slot)
                     waiting += state.members.get(fact.slot, ())
-        known = [row for row in found if self._access.knows(state.entries[row])]
+        known = [row for row in found if self._access.lists(state.entries[row], scopes)]
         return [self.record(row) for row in sorted(known, key=lambda r: (state.entry(r).at, r))]
 
     def page(
@@ -84,7 +85,7 @@ class Records:
     def record(self, position: int) -> Memory:
         state, entry = self.state, self.state.entry(position)
         fact = entry if isinstance(entry, Fact) else None
-        standing = self.standing(position)
+        standing, expires = self.standing(position), fact.expires if fact else None
         rival = state.replacement(position) if standing in ("superseded", "outranked") else 0
         return Memory(
             id=self._prefix + memory_id(position),
@@ -98,7 +99,7 @@ class Records:
             audience=entry.audience,
             key=fact.key if fact else None,
             constraint=bool(fact and fact.constraint),
-            expires=moments.as_datetime(fact.expires) if fact and fact.expires else None,
+            expires=None if expires is None else moments.as_datetime(expires),
             source=fact.source if fact else None,
             speaker=entry.speaker if isinstance(entry, Turn) else None,
             session=None if isinstance(entry, Fact) else entry.session,

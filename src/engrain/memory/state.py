@@ -128,10 +128,10 @@ class State:
         claim = self.latest_claim.get(memory, memory)
         return self.subject[self.ended_by[memory] or self.successor[claim]]
 
-    def stronger(self, named: Iterable[int], authority: int, now: int) -> int | None:
-        """One of these facts that still stands and that this authority may not replace."""
+    def stronger(self, named: Iterable[int], authority: int, at: int, now: int) -> int | None:
+        """One of these facts that this authority may not replace, as it stands now or did `at`."""
         for old in named:
-            if self.fact(old).authority > authority and not self.has_ended(old, now):
+            if self.fact(old).authority > authority and not self.has_ended(old, min(at, now)):
                 return old
         return None
 
@@ -253,7 +253,7 @@ class State:
         for other in named:
             self.kin.setdefault(fact, []).append(other)
             self.kin.setdefault(other, []).append(fact)
-        if stronger := self.stronger(named, event.authority, self.recorded_at):
+        if stronger := self.stronger(named, event.authority, event.at, self.recorded_at):
             self.outranked[position] = stronger
             self.end[position], self.successor[position] = event.at, stronger
             return

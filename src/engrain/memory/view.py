@@ -75,15 +75,26 @@ class View:
         """The facts that this reader's scopes cover, each with the fact that covers it."""
         state, covered = self.state, {}
         if self._reader.scopes:
+            for fact, olds in state.shadows.items():
+                if self.known[fact] and (latest := self._latest_in_scope(fact)):
+                    covered.update(dict.fromkeys(olds, latest))
             scoped = self.known & self._in_force & (state.label.values > 0)
             for position in np.flatnonzero(scoped).tolist():
                 entry = state.entry(position)
-                covered.update(dict.fromkeys(state.shadows.get(position, ()), position))
                 if isinstance(entry, Fact) and entry.key and entry.scope != GLOBAL:
                     for slot in state.slots.get((GLOBAL, entry.key), ()):
                         if holder := state.holder(slot, self._now):
                             covered[holder] = position
         return covered
+
+    def _latest_in_scope(self, fact: int) -> int:
+        """The fact or its successor in its scope, which goes on covering what it did; else 0."""
+        state, seen, latest = self.state, set(), fact
+        while latest and latest not in seen and not self._in_force[latest]:
+            seen.add(latest)
+            latest = state.replacement(latest)
+        stands = self.known[latest] and self._in_force[latest]
+        return latest if stands and state.fact(latest).scope == state.fact(fact).scope else 0
 
     def _withheld(self, begun: Mask) -> dict[int, int]:
         dependents = self.state.dependents

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -146,13 +147,14 @@ class Writer:
             )
         rivals = self._rivals(fact)
         lost = standing == "outranked"  # so what it was meant to replace may still stand
+        grounds = set(map(self._successor, fact.depends_on)) - {0, position, *rivals}
         confirmation = Restatement(
             fact=position,
             at=self.now,
             authority=max(fact.authority, self.access.level(authority)),
             supersedes=fact.supersedes if lost else (),
             shadows=fact.shadows if lost else (),
-            depends_on=tuple(sorted(set(filter(None, map(self._successor, fact.depends_on))))),
+            depends_on=tuple(sorted(grounds)),
             constraint=fact.constraint,
             expires=fact.expires,
         )
@@ -162,10 +164,13 @@ class Writer:
 
     def slot_for(self, scope: str, key: str) -> int:
         """A key's slot. A writer who may not see into it gets another, as if it were not there."""
-        for slot in self.state.slots.get((scope, key), ()):
-            if all(map(self.access.admits, self.state.slot_audiences[slot])):
-                return slot
-        return self.state.frontier + 1
+        state = self.state
+        slots = state.slots.get((scope, key), ())
+        held = (
+            s for s in slots if self.access.knows(state.entries[state.holder(s, self.now) or 0])
+        )
+        seen = (s for s in slots if all(map(self.access.admits, state.slot_audiences[s])))
+        return next(chain(held, seen), state.frontier + 1)
 
     def _name(self, what: str, value: str) -> str:
         return self.clean(checks.name(what, value))
@@ -183,9 +188,11 @@ class Writer:
                     f"supersedes names {memory_id(old)}, which is a "
                     f"{events.kind_of(state.entry(old))}. Only a fact can be replaced."
                 )
-            if old in fact.depends_on:
+        for premise in fact.depends_on:
+            if premise in named or self._share_a_key(fact, premise):
                 raise EngrainError(
-                    f"A fact cannot both replace {memory_id(old)} and depend on it. Drop one link."
+                    f"A fact cannot both replace {memory_id(premise)} and depend on it, as it "
+                    "would be withheld at once. Drop the dependency."
                 )
         slot = 0 if fact.key is None else self.slot_for(fact.scope, fact.key)
         for other in state.slots.get((fact.scope, fact.key or ""), ()):
@@ -200,6 +207,12 @@ class Writer:
             shadows=tuple(sorted(olds - outright)),
         )
 
+    def _share_a_key(self, fact: Fact, position: int) -> bool:
+        other = self.state.entries[position]
+        if fact.key is None or not isinstance(other, Fact):
+            return False
+        return (other.scope, other.key) == (fact.scope, fact.key)
+
     def _rivals(self, fact: Fact) -> list[int]:
         rivals = {*fact.supersedes, self.state.holder(fact.slot, self.now) or 0} - {0}
         return [old for old in sorted(rivals) if self.state.holds(old, self.now)]
@@ -209,13 +222,16 @@ class Writer:
         position = state.restated_by(fact, self.now) if fact.at <= self.now else None
         if position is None or not self.access.knows(old := state.fact(position)):
             return None
-        if state.stronger({*fact.supersedes, *fact.shadows} - {position}, fact.authority, self.now):
+        if fact.expires is not None and fact.expires <= old.at:
+            return None  # it tells of an earlier spell, and must not end this one
+        at, named = max(old.at, fact.at), {*fact.supersedes, *fact.shadows} - {position}
+        if state.stronger(named, fact.authority, at, self.now):
             return None
         # An echo from below must not be a way to end what it may not replace.
         amends = fact if fact.authority >= old.authority else old
         return Restatement(
             fact=position,
-            at=max(old.at, fact.at),
+            at=at,
             authority=amends.authority,
             supersedes=tuple(other for other in fact.supersedes if other != position),
             shadows=fact.shadows,
