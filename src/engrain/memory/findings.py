@@ -36,6 +36,9 @@ TIME_ALONE = 0.06
 SAME_SESSION = 0.3
 """The share of its session's best match that a turn gains, as a conversation keeps to a topic."""
 
+SUMMARY_SHARE = 0.4
+"""The most that a summary counts for beside the best of its turns, whose words it only repeats."""
+
 _NO_MATCH = 0.3  # stands for the best match when only a time was named
 
 
@@ -56,7 +59,7 @@ class MemoryFindings:
         self._space, self._state, self._query, self._reader = space, state, query or "", reader
         self._seed_count = max(seeds, LEAST_SEEDS)
         self.cues = cues_in(self._query, state, now, self.view.known)
-        # Facts are asked the whole question, and turns the question without its speakers' names.
+        # Facts are asked the whole question, and conversations the question without its speakers.
         self._wordings = list(dict.fromkeys([self._query, self.cues.rest]))
         self._terms = [key_terms(wording) for wording in self._wordings]
         self._matrix: Floats | None = None
@@ -111,11 +114,18 @@ class MemoryFindings:
         np.maximum.at(tops, session, self.relevance[nodes])
         # A turn's gain is scaled back out, so that the best turn and the best fact still compare.
         gained = (scores + SAME_SESSION * tops[session]) / (1 + SAME_SESSION)
-        return np.where(sessions > 0, gained, scores) * self._emphasis(nodes)
+        adjusted = np.where(sessions > 0, gained, scores) * self._emphasis(nodes)
+        # Held under its turns, a summary also answers to every cue that they do.
+        for index in np.flatnonzero((sessions == 0) & self._is_talk[nodes]).tolist():
+            turns = np.array(self._state.premises[int(nodes[index])])
+            alone = self.relevance[turns] * self._emphasis(turns) / (1 + SAME_SESSION)
+            leader = adjusted[np.isin(nodes, turns)].max(initial=alone.max())
+            adjusted[index] = min(adjusted[index], SUMMARY_SHARE * leader)
+        return adjusted
 
     def match(self, node: int, *, matched: bool) -> str:
         entry, reasons = self._state.entry(node), []
-        wording = -1 if isinstance(entry, Turn) else 0
+        wording = 0 if isinstance(entry, Fact) else -1
         if matched:
             held, terms = count_terms(searchable(entry)), self._terms[wording]
             reasons.append(matched_words(word for term, word in terms.items() if term in held))
@@ -148,7 +158,7 @@ class MemoryFindings:
         if len(found) == 1:
             return found[0]
         whole, rest = (matches.scores / (matches.ideal or 1) for matches in found)
-        return Matches(np.where(self._is_turn, rest, whole), 1)
+        return Matches(np.where(self._is_talk, rest, whole), 1)
 
     @cached_property
     def _questions(self) -> list[Floats]:
@@ -160,13 +170,14 @@ class MemoryFindings:
         if self._matrix is None:
             return None
         cosines = self._matrix @ self._questions[-1]
-        if len(self._questions) > 1 and (self.view.known & ~self._is_turn).any():
-            cosines = np.where(self._is_turn, cosines, self._matrix @ self._questions[0])
+        if len(self._questions) > 1 and (self.view.known & ~self._is_talk).any():
+            cosines = np.where(self._is_talk, cosines, self._matrix @ self._questions[0])
         return rounded(cosines * self.view.known)
 
     @cached_property
-    def _is_turn(self) -> Mask:
-        return self._state.conversations.speaker.values > 0
+    def _is_talk(self) -> Mask:
+        """Turns and summaries."""
+        return ~self._state.is_fact.values
 
     def _emphasis(self, rows: Ints | slice) -> Floats:
         conversations = self._state.conversations

@@ -28,7 +28,7 @@ _LEAST_OVERLAP = 0.2
 _LEAST_QUOTED = 3  # a shorter sentence can stand in two places by chance
 _TURNS_BACK = 20
 _JOINED = re.compile(r"[$\u20ac\xa3\xa5#]?\w+(?:[.,:/-]\w+)*%?", re.ASCII)  # $4.2M, 09:15, 16-28
-_CLAUSE = re.compile(r"\S(?:[^.!?;\n\u3002]|[.!?](?=\w))*")
+_CLAUSE = re.compile(r"[^\s.!?;\u3002](?:[^.!?;\n\u3002]|[.!?](?=\w))*")
 
 
 class _Suspects:
