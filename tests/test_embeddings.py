@@ -24,9 +24,9 @@ class Watched:
         return Config().embedder.embed(texts)
 
 
-THINGS = """hiking, green tea, jazz, sushi, old films, cats, rain, crosswords, science fiction,
-    long walks, chess, gardening, mangoes, road trips, pottery, podcasts, swimming, museums,
-    spicy food, camping"""
+THINGS = """hiking, green tea, jazz, sushi, old films, cats, rainy days, crosswords,
+    science fiction, long walks, chess, gardening, mangoes, road trips, pottery, podcasts,
+    swimming, museums, spicy food, camping"""
 FORMS = """The user likes {}; user enjoys {} on weekends; The user's sister dislikes {};
     user talked about {} last week; The user prefers {} in winter; user spent money on {};
     The user wrote about {}; user wants to learn more about {}; A friend told the user about {};
@@ -77,7 +77,7 @@ def test_vectors_are_made_by_the_first_read_and_kept(tmp_path):
     assert set(model.seen) == {"plants"}
 
 
-def test_damaged_vectors_and_another_models_are_not_used(tmp_path):
+def test_damaged_vectors_and_another_models_are_not_used(tmp_path, caplog):
     store = tmp_path / "m.db"
     facts = ["The user keeps bees", "Rent is due monthly"]
     with Engine(store, config=Config(embedder=Watched("one"))) as engine:
@@ -90,6 +90,8 @@ def test_damaged_vectors_and_another_models_are_not_used(tmp_path):
         with Engine(store, config=Config(embedder=model)) as engine:
             assert engine.retrieve("honey") == before
         assert [text for text in model.seen if text in facts] == remade
+    (warning,) = caplog.messages
+    assert "from one, and are never mixed: embedding 2 memories with two" in warning
 
 
 def test_a_write_does_not_wait_for_a_read_that_is_embedding():
@@ -132,6 +134,21 @@ def test_a_failing_embedder_is_reported_once_and_words_still_work(caplog):
         assert engine.status().memory.embedder_failure == "out of memory"
     assert len(caplog.messages) == 1
     assert "words alone" in caplog.text
+
+
+def test_a_failure_still_shows_after_a_restart_until_the_embedder_works(tmp_path):
+    def fail(texts):
+        raise RuntimeError("out of memory")
+
+    with Engine(tmp_path / "m.db", config=Config(embedder=Watched(before=fail))) as engine:
+        engine.ingest_fact("The door code changed")
+        engine.retrieve("door")
+    with Engine(tmp_path / "m.db", config=Config(embedder=Watched())) as engine:
+        status = engine.status().memory
+        assert (status.embedder_failure, status.missing_vectors) == ("out of memory", 1)
+        assert engine.acting_as().status().memory.embedder_failure == "the embedder failed"
+        assert texts(engine.retrieve("door")) == ["The door code changed"]
+        assert engine.status().memory.embedder_failure is None
 
 
 def test_a_hub_that_never_answers_does_not_hold_up_a_read(tmp_path):

@@ -179,6 +179,30 @@ def test_a_disk_that_takes_no_more_loses_nothing(store):
     assert found == "['small note']"
 
 
+def test_a_read_only_store_is_named_and_left_alone(store):
+    script = """
+        import os, sys
+        from engrain import Config, Engine, EngrainError
+        config = Config(embedder=None)
+        if os.geteuid() == 0:  # for whom nothing is read-only
+            os.chroot(".")
+            os.setuid(65534)
+        try:
+            Engine(sys.argv[1], config=config).ingest_fact("more")
+        except EngrainError as error:
+            print(error)
+    """
+    with Engine(store, config=WORDS) as engine:
+        engine.ingest_fact("first")
+    before = store.read_bytes()
+    store.chmod(0o444)
+    store.parent.chmod(0o555)
+    error = python(script, store.name, cwd=store.parent).communicate()[0]
+    store.parent.chmod(0o755)
+    assert "Make the file and its folder" in error
+    assert store.read_bytes() == before
+
+
 def test_a_closed_engine_says_so(engine):
     engine.close()
     with pytest.raises(EngrainError, match="closed"):

@@ -21,6 +21,8 @@ _TOKENS = {
 }
 _KEY_BLOCK = r"[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _ANY_TOKEN = "|".join(f"({pattern})" for pattern in _TOKENS.values())
+# A word also starts after an escaped line break, a terminal's colour code or a URL's escape.
+_AFTER_ESCAPE = r"(?<=\\[nrt])|(?<=[\[\d]m)|(?<=%[0-9A-Fa-f]{2})"
 
 # A kind (None for any of the tokens), and a pattern whose last matched group is the secret.
 _SECRETS = [
@@ -29,17 +31,19 @@ _SECRETS = [
         # A key that was cut off before its last line is still a key.
         ("private key", rf"(-----BEGIN{_KEY_BLOCK}(?:(?:[^-]|-(?!----))*+-----END{_KEY_BLOCK}"
                         r"|(?:(?:\s|\\[rn])++(?:[A-Za-z0-9+/=]{16,}|[\w-]+: [^\n\\]*))*))"),
-        # An escaped line break, as in a tool's JSON, also counts as the start of a word.
-        (None, rf"(?=[AGSeghnprswxy])(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:{_ANY_TOKEN})"),
+        (None, rf"(?=[AGSeghnprswxy])(?:(?<![A-Za-z0-9])|{_AFTER_ESCAPE})(?:{_ANY_TOKEN})"),
         ("AWS key", r"(?:secret_?access_?key|SECRET_ACCESS_KEY|SecretAccessKey)[\"' :=]{1,6}"
                     r"([A-Za-z0-9/+]{40})"),
         ("bearer token", r"earer (?=[\w.~+/-]{0,200}\d)([\w.~+/-]{20,}=*)"),
         ("password", r"uthorization: Basic ([A-Za-z0-9+/]{12,}=*)"),
-        ("password", r"://[^\s/:@]{0,200}:(?![$<{*\[])([^\s/]{1,200})@"),
+        ("password", r"://[^\s/:@]{0,200}:(?![$<{*\[]|\d+[?#])([^\s/]{1,200})@"),
     ]
 ]  # fmt: skip
 
-_DIGIT_GROUPS = re.compile(r"(?=\d)(?<![\w.-])\d{4,19}(?:[ \xa0-]\d{2,6}){0,40}(?!\w|\.\d)", re.A)
+_DIGIT_GROUPS = re.compile(
+    rf"(?=\d)(?:(?<![\w.-])|{_AFTER_ESCAPE})\d{{4,19}}(?:[ \xa0-]\d{{2,6}}){{0,40}}(?!\w|\.\d)",
+    re.ASCII,
+)
 _ISSUED = re.compile(
     r"4(?:\d{12}|\d{15}|\d{18})|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}"
     r"|(?:35|6[0245])(?:\d{14}|\d{17})"
@@ -67,7 +71,9 @@ def redact(text: str) -> tuple[str, tuple[str, ...]]:
         parts, first = re.split(r"(\D)", match[0]), 0  # groups of digits, and what lies between
         while first < len(parts):
             for last in range(min(first + 8, len(parts) - 1), first - 1, -2):
-                if len(parts[first]) >= 4 and _is_card("".join(parts[first : last + 1 : 2])):
+                # A card is written whole or starts with four digits, where a UUID has eight.
+                shaped = last == first or len(parts[first]) == 4
+                if shaped and _is_card("".join(parts[first : last + 1 : 2])):
                     parts[first : last + 1] = [note("card number")]
                     break
             first += 2

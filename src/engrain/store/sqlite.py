@@ -200,7 +200,7 @@ class SqliteLog:
     def _scrub(self) -> None:
         """Rewrite the file and empty the WAL.
 
-        `secure_delete` is not enough: a row that a page split has moved leaves a copy behind.
+        `secure_delete` already zeroes freed bytes. VACUUM is kept as the documented guarantee.
         """
         self._must_scrub = False
         if self._connection is None or self._path is None or not (mark := self._note(_UNSCRUBBED)):
