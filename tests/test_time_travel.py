@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from helpers import WORDS, cli, texts
 
-from engrain import Engine, EngrainError
+from engrain import Config, Engine, EngrainError
 
 
 def move(engine):
@@ -95,3 +95,9 @@ def test_the_command_line_reads_the_past(tmp_path):
     for command, at in (("recall", 1), ("context", then.isoformat()), ("history", 1)):
         shown = cli(command, "office", "--at", at, "--store", "m.db", cwd=tmp_path).stdout
         assert ("Lyon" in shown, "Ghent" in shown) == (True, False)
+
+
+def test_the_past_can_be_read_with_a_model_that_the_present_lacks(engine):
+    engine.ingest_fact("The user keeps bees")
+    assert texts(engine.fold_at(1, config=Config()).retrieve("honey")) == ["The user keeps bees"]
+    assert engine.retrieve("honey") == []
