@@ -50,8 +50,9 @@ class Entry(Struct, array_like=True, frozen=True, gc=False):
 class Summary(Struct, frozen=True):
     content_root: str
     entries: int
-    manifests: list[str]
+    manifests: bytes  # a hash of their paths and texts
     skipped: dict[str, str]
+    unread: dict[str, int]  # the number of files in each language that is not indexed
 
 
 class Index(Struct, frozen=True):

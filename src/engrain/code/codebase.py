@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from engrain.base.errors import CLOSED, EngrainError
@@ -12,6 +13,7 @@ from engrain.code.checkout import Checkout
 from engrain.code.discovery import discover
 from engrain.code.graph import CodeGraph
 from engrain.code.indexer import EMPTY, Indexer
+from engrain.code.languages import language_of
 from engrain.code.lookup import Lookup
 from engrain.code.results import CodeStatus, Problem, Update
 
@@ -79,6 +81,10 @@ class Codebase:
             files=len(graph.paths),
             symbols=symbols,
             edges=symbols + sum(len(links.relations) for links in graph.file_links),
+            languages=dict(
+                Counter(own.name for own in map(language_of, graph.paths) if own).most_common()
+            ),
+            other_languages=dict(Counter(index.summary.unread).most_common()),
             skipped=tuple(Problem(*entry) for entry in index.summary.skipped.items()),
             partial=tuple(
                 Problem(path, f"syntax error at line {extraction.error_line}")

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 import stat
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fnmatch import translate
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +18,8 @@ from typing import TYPE_CHECKING
 from engrain.base.text import decode, escaped
 from engrain.code.checkout import FOLDER, Checkout
 from engrain.code.git import listed
-from engrain.code.languages import MANIFESTS, language_of
+from engrain.code.languages import LANGUAGES, language_of, unread_language_of
+from engrain.code.project_view import manifests_of, resolver_of
 from engrain.code.settings import read_settings
 
 if TYPE_CHECKING:
@@ -24,8 +28,10 @@ if TYPE_CHECKING:
 _PRIVATE_FOLDERS = {".git", ".hg", ".svn", FOLDER}
 _INSTALLED_FOLDERS = {"node_modules", "site-packages"}
 _ENVIRONMENT_MARKER = "pyvenv.cfg"
+_VENDOR_MARKERS = ("modules.txt", "autoload.php")  # Go's and Composer's, in a folder named vendor
 _INSTALLED = "installed packages"
-_MAX_IGNORE_BYTES = 1_000_000
+_MAX_SETTINGS_BYTES = 1_000_000
+_MANIFEST = re.compile("|".join(translate(p) for own in LANGUAGES.values() for p in own.manifests))
 
 Stamp = tuple[int, int, int, int]
 """Size, inode, modification time and change time: if these are the same, so are the bytes."""
@@ -35,7 +41,8 @@ Stamp = tuple[int, int, int, int]
 class Listing:
     max_file_bytes: int
     sources: dict[str, Stamp] = field(default_factory=dict)  # sorted by path
-    manifests: list[str] = field(default_factory=list)  # files that mark where a package starts
+    manifests: dict[str, str] = field(default_factory=dict)  # the text of each, for the resolvers
+    unread: Counter[str] = field(default_factory=Counter)  # files, by a language not indexed
     skipped: dict[str, str] = field(default_factory=dict)  # each path and the reason
 
 
@@ -54,20 +61,53 @@ def discover(checkout: Checkout) -> Listing:
         parent, name = posixpath.split(folder)
         if name in _PRIVATE_FOLDERS or is_closed(parent):
             return True
-        if name in _INSTALLED_FOLDERS or f"{folder}/{_ENVIRONMENT_MARKER}" in paths:
+        markers = _VENDOR_MARKERS if name == "vendor" else (_ENVIRONMENT_MARKER,)
+        if name in _INSTALLED_FOLDERS or any(f"{folder}/{marker}" in paths for marker in markers):
             listing.skipped[escaped(folder)] = _INSTALLED
             return True
         return os.path.islink(f"{root}/{folder}")  # noqa: PTH114  (git lists the link by itself)
 
     for path in sorted(paths):
         folder, _, name = path.rstrip("/").rpartition("/")
-        if name in _PRIVATE_FOLDERS or not wanted(path) or is_closed(folder):
+        is_manifest = _MANIFEST.match(name)  # even if it is not wanted, it says how code is found
+        if name in _PRIVATE_FOLDERS or not (is_manifest or wanted(path)) or is_closed(folder):
             continue
-        if name in MANIFESTS:
-            listing.manifests.append(escaped(path))
+        if is_manifest:
+            _read_manifest(root, path, listing)
+        if not wanted(path):
+            continue
         if language_of(name) or "." not in name or path.endswith("/"):
             _admit(root, path.rstrip("/"), listing)
+        elif other := unread_language_of(name):
+            listing.unread[other] += 1
+    _read_included(root, paths, is_closed, listing)
     return listing
+
+
+def _read_manifest(root: Path, path: str, listing: Listing) -> None:
+    if path == escaped(path):
+        try:
+            listing.manifests[path] = decode(read_file(root / path, _MAX_SETTINGS_BYTES))
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError:
+            listing.skipped[path] = "a manifest that is not a readable plain file of at most 1 MB"
+
+
+def _read_included(
+    root: Path, paths: Collection[str], is_closed: Callable[[str], bool], listing: Listing
+) -> None:
+    """The files that manifests include, such as the base of a tsconfig.json."""
+    tried = set(listing.manifests)
+    for language in {language.kin: language for language in LANGUAGES.values()}.values():
+        while own := manifests_of(language, listing.manifests):
+            more = {path for path in resolver_of(language).also_reads(own) if path in paths} - tried
+            for path in sorted(more):
+                if not is_closed(posixpath.dirname(path)):
+                    _read_manifest(root, path, listing)
+            if not more:
+                break
+            tried |= more
 
 
 def read_file(path: Path, limit: int) -> bytes:
@@ -147,7 +187,7 @@ def _ignore_rules(path: Path) -> GitIgnoreSpec:
 
     lines = []
     with suppress(OSError):
-        for line in decode(read_file(path, _MAX_IGNORE_BYTES)).split("\n"):
+        for line in decode(read_file(path, _MAX_SETTINGS_BYTES)).split("\n"):
             with suppress(ValueError):  # git passes over a bad pattern too
                 GitIgnoreSpec.from_lines([line])
                 lines.append(line)

@@ -7,6 +7,7 @@ small to hold.
 from __future__ import annotations
 
 import zlib
+from enum import IntFlag, auto
 from typing import Literal
 
 import msgspec
@@ -15,8 +16,33 @@ from msgspec import Struct
 from engrain.code.routes import Route
 from engrain.search.bags import Bags
 
-SymbolKind = Literal["file", "class", "function", "method", "variable"]
+SymbolKind = Literal["file", "module", "class", "function", "method", "type", "variable"]
+ShapeKind = Literal[
+    "file",
+    "namespace",
+    "module",
+    "class",
+    "interface",
+    "extension",
+    "function",
+    "property",
+    "alias",
+    "variable",
+]
 Span = tuple[int, int]  # first and last line, from 1
+
+WHOLES = ("file", "module", "class")
+"""The kinds of symbol that are made of members, and are shown without them."""
+
+
+class Traits(IntFlag):
+    NONE = 0
+    CONSTRUCTOR = auto()
+    PROPERTY = auto()  # a function that is read like a field
+    PRIVATE = auto()  # unseen by the other files of its package
+    STATIC = auto()  # a method that overrides nothing
+    OPEN = auto()  # a class that other files may define more of
+    TEST = auto()  # a test, or a module of tests, in a file that is not all tests
 
 
 class Symbol(Struct, array_like=True, gc=False):
@@ -26,24 +52,45 @@ class Symbol(Struct, array_like=True, gc=False):
     end_line: int
     passages: list[Span]
     """What is shown for it: a function whole, a class or a file without its members."""
+    traits: int = 0
 
 
 class Reference(Struct, array_like=True, frozen=True, gc=False):
+    """A use of a name. For OVERRIDES and IMPLEMENTS the route leads to the symbol's own class."""
+
     symbol: int
     relation: int
     route: Route
+    name: str
+    """What a call names, after a dot if it has a receiver; an overriding key; or an heir."""
+    fallback: Route
     lines: list[int]
 
 
-class Interface(Struct, array_like=True, frozen=True):
-    """All that linking another file may read of this one. It holds no line numbers."""
+class Shape(Struct, array_like=True, omit_defaults=True, gc=False):
+    """All that linking may read of a symbol, or of something with no name. It has no lines."""
 
-    kinds: dict[str, SymbolKind]
-    members: dict[str, dict[str, Route]]  # of the file and of each class; an empty route is unknown
-    bases: dict[str, list[Route]]
-    yields: dict[str, Route]  # what a function returns or a variable holds
-    wildcards: list[str]  # the modules of which every name is imported
-    exports: list[str] | None  # what a wildcard import of this file takes, if it says
+    kind: ShapeKind
+    yields: Route = ()  # what it returns, holds, stands for or extends
+    parameters: tuple[Route, ...] = ()
+    members: dict[str, Route] | None = None  # by key; an empty route is unknown
+    bases: tuple[Route, ...] = ()
+    outer: str = ""  # the class, module or namespace in which its free names are sought next
+    wildcards: tuple[Route, ...] = ()
+    whole_name: str = ""  # of a namespace or an open class, with its package
+
+
+class Interface(Struct, array_like=True, frozen=True, gc=False):
+    shapes: dict[str, Shape]  # a symbol's is under its name, and any other's starts with `<`
+    exports: dict[str, Route] | None  # if the file says
+
+
+class Declared(Struct, array_like=True, frozen=True, gc=False):
+    """Keys that other files can find without naming this one: see `registry`."""
+
+    space: str
+    shape: str
+    keys: list[str]
 
 
 class Extraction(Struct, array_like=True, frozen=True, gc=False):
@@ -54,7 +101,8 @@ class Extraction(Struct, array_like=True, frozen=True, gc=False):
     names: Bags
     bodies: Bags
     error_line: int  # of the first syntax error, or 0
-    interface_hash: int
+    interface_hash: int  # of the shapes that another file can reach
+    declared: list[Declared]
     packed_symbols: bytes
     packed_interface: bytes
     packed_references: bytes

@@ -13,13 +13,13 @@ from engrain.code.extraction import Symbol
 from engrain.code.linker import symbol_key
 from engrain.code.testfiles import is_test
 from engrain.graph.edges import Adjacency
-from engrain.graph.relations import Confidence, Relation
+from engrain.graph.relations import Relation
 from engrain.search.bags import Bags
 from engrain.search.lexical import LexicalIndex
 from engrain.search.terms import hashed
 
-INFERRED_STRENGTH = 0.7
-"""How much of an edge's activation crosses it when the edge rests on evidence, not on a rule."""
+STRENGTHS = (1.0, 0.7, 0.3)
+"""How much of an edge's activation crosses it, by its `Confidence`."""
 
 LENGTH_PENALTY = 0.75
 
@@ -92,7 +92,7 @@ class CodeGraph:
     @cached_property
     def adjacency(self) -> Adjacency:
         links, members = self.links, np.flatnonzero(self.parents >= 0)
-        strength = np.where(links.confidence == Confidence.EXTRACTED, 1, INFERRED_STRENGTH)
+        strength = np.array(STRENGTHS)[links.confidence]
         return Adjacency(
             len(self),
             np.concatenate([self.parents[members], links.source]),

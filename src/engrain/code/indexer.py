@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
+from msgspec.msgpack import encode
 from msgspec.structs import replace
 
 from engrain.base.progress import Progress
@@ -21,7 +22,7 @@ from engrain.code.workers import Job, extract_all
 SETTLED_NANOSECONDS = 2 * 10**9
 """A file this fresh could change again within the tick of a coarse file system's clock."""
 
-EMPTY = Index(Summary("", 0, [], {}), {}, {})
+EMPTY = Index(Summary("", 0, b"", {}, {}), {}, {})
 
 
 class Indexer:
@@ -47,16 +48,27 @@ class Indexer:
             else:
                 entries[path], files[path] = entry, result
 
-        root = _content_root(entries, self._listing.manifests)
+        manifests = sha256(encode(self._listing.manifests)).digest()
+        root = _content_root(entries, manifests)
         old = {path: e.digest for path, e in self._before.entries.items() if not e.failure}
         relinked = 0
         if root != self._before.summary.content_root:
-            same_manifests = self._listing.manifests == self._before.summary.manifests
-            relinked = self._link(entries, files, not same_manifests or old.keys() != files.keys())
+            same_layout = (
+                manifests == self._before.summary.manifests
+                and old.keys() == files.keys()
+                and all(
+                    self._before.extractions[digest].declared == files[path].declared
+                    for path, digest in old.items()
+                    if digest != entries[path].digest
+                )
+            )
+            relinked = self._link(entries, files, not same_layout)
 
         skipped = dict(sorted(self._skipped.items()))
         index = Index(
-            Summary(root, len(entries), self._listing.manifests, skipped),
+            Summary(
+                root, len(entries), manifests, skipped, dict(sorted(self._listing.unread.items()))
+            ),
             entries,
             {entries[path].digest: extraction for path, extraction in files.items()},
         )
@@ -128,10 +140,10 @@ class Indexer:
         return relinked
 
 
-def _content_root(entries: dict[str, Entry], manifests: list[str]) -> str:
+def _content_root(entries: dict[str, Entry], manifests: bytes) -> str:
     root = sha256()
     for path, entry in entries.items():
         if not entry.failure:
             root.update(path.encode() + b"\0" + entry.digest)
-    root.update("\0".join(manifests).encode())
+    root.update(manifests)
     return root.hexdigest()

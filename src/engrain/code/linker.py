@@ -1,33 +1,30 @@
-"""Following one file's routes through the interfaces of the others, to make its edges.
+"""Following one file's references through the interfaces of the others, to make its edges.
 
-A file's edges depend on nothing but the interfaces and module lookups that are recorded with them.
-So they stay valid until one of those changes, and never depend on the order of updates.
+A file's edges depend on nothing but the interfaces and lookups that are recorded with them. So they
+stay valid until one of those changes, and never depend on the order of updates.
 """
 
 from __future__ import annotations
 
 from array import array
-from collections.abc import Collection, Iterator, Mapping
-from enum import Enum, auto
+from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.msgpack import Decoder, encode
 
-from engrain.code import routes
-from engrain.code.extraction import Extraction, Interface
-from engrain.code.languages import LANGUAGES, language_of
-from engrain.code.routes import Route
+from engrain.code import registry, routes
+from engrain.code.extraction import Extraction, Reference
+from engrain.code.follower import Follower
+from engrain.code.languages import language_of
+from engrain.code.languages.language import Language
+from engrain.code.project_view import Basis, Project, ProjectView
+from engrain.code.values import UNKNOWN, Form, Value
 from engrain.graph.relations import Confidence, Relation
 from engrain.search.terms import hashed
 
-_MAX_DEPTH = 60  # of aliases, re-exports and bases followed for one route
-
-
-class Basis(Struct, array_like=True, frozen=True):
-    interfaces: dict[str, int]
-    modules: list[tuple[str, str, str | None]]  # an importer, what it imports, and the answer
+Loose = dict[str, list[tuple[int, list[int]]]]
+"""Calls that have no edge, as symbols and lines, by name. A dot marks an unknown receiver."""
 
 
 class Links(Struct, array_like=True, frozen=True, gc=False):
@@ -38,13 +35,21 @@ class Links(Struct, array_like=True, frozen=True, gc=False):
     relations: bytes
     confidences: bytes
     packed_lines: bytes
+    packed_loose: bytes
     packed_basis: bytes
 
     def lines(self) -> list[list[int]]:
         return _lines(self.packed_lines)
 
+    def loose(self) -> Loose:
+        return _loose(self.packed_loose)
+
+    def loose_calls(self, name: str) -> list[tuple[int, list[int]]]:
+        return self.loose().get(name, []) if encode(name) in self.packed_loose else []
+
 
 _lines = Decoder(list[list[int]]).decode
+_loose = Decoder(Loose).decode
 _basis = Decoder(Basis).decode
 
 
@@ -53,222 +58,147 @@ def symbol_key(path: str, name: str) -> int:
 
 
 class Linker:
-    def __init__(self, files: Mapping[str, Extraction], manifests: Collection[str]) -> None:
-        self.files = files
-        self.interface = cache(lambda path: files[path].interface())
-        self._key = cache(symbol_key)
-        self._resolver = cache(
-            lambda name: LANGUAGES[name].resolver(
-                [path for path in files if language_of(path) is LANGUAGES[name]],
-                [path for path in manifests if path.endswith(LANGUAGES[name].manifests)],
-            )
-        )
-        self.resolve = cache(self._resolve)
+    def __init__(self, files: Mapping[str, Extraction], manifests: Mapping[str, str]) -> None:
+        self._files, self._key = files, cache(symbol_key)
+        self._project = cache(lambda kin: Project(kin, files, manifests))
 
     def still_holds(self, path: str, links: Links, layout_changed: bool) -> bool:
-        basis = _basis(links.packed_basis)
-        for other, interface_hash in basis.interfaces.items():
-            if other not in self.files or self.files[other].interface_hash != interface_hash:
-                return False
-        language = _language_name(path)
-        return not layout_changed or all(
-            self.resolve(language, importer, module) == answer
-            for importer, module, answer in basis.modules
-        )
+        project = self._project(_language(path).kin)
+        return project.still_gives(_basis(links.packed_basis), layout_changed)
 
     def link(self, path: str) -> Links:
-        follower = _Follower(self, _language_name(path))
-        found: dict[tuple[int, int, int], tuple[bool, set[int]]] = {}
-        for reference in self.files[path].references():
-            if target := follower.target(path, reference.route, reference.relation):
-                edge = reference.symbol, self._key(target.path, target.name), reference.relation
-                guessed, lines = found.get(edge, (True, set()))
-                found[edge] = guessed and target.guessed, lines.union(reference.lines)
+        view = ProjectView(self._project(_language(path).kin), path)
+        targets = _Targets(view, path)
+        found: dict[tuple[int, int, int], tuple[int, list[int]]] = {}
+        for reference in self._files[path].references():
+            for relation, target in targets.of(reference):
+                edge = reference.symbol, self._key(target.path, target.name), relation
+                if known := found.get(edge):
+                    lines = sorted({*known[1], *reference.lines})
+                    found[edge] = min(known[0], target.confidence), lines
+                else:
+                    found[edge] = target.confidence, sorted(set(reference.lines))
+        own_keys = array("Q", self._files[path].keys)
+        for symbol, key, relation in list(found):  # a mention adds nothing to a stronger edge
+            if relation == Relation.REFERENCES and (
+                key == own_keys[symbol] ^ self._key(path, "") ^ own_keys[0]
+                or any((symbol, key, other) in found for other in _STRONGER)
+            ):
+                del found[symbol, key, relation]
         return Links(
             sources=array("i", (edge[0] for edge in found)).tobytes(),
             targets=array("Q", (edge[1] for edge in found)).tobytes(),
             relations=bytes(edge[2] for edge in found),
-            confidences=bytes(
-                Confidence.INFERRED if guessed else Confidence.EXTRACTED
-                for guessed, _ in found.values()
-            ),
-            packed_lines=encode([sorted(lines) for _, lines in found.values()]),
-            packed_basis=encode(follower.basis()),
+            confidences=bytes(confidence for confidence, _ in found.values()),
+            packed_lines=encode([lines for _, lines in found.values()]),
+            packed_loose=encode(targets.loose),
+            packed_basis=encode(view.basis()),
         )
 
-    def _resolve(self, language: str, importer: str, module: str) -> str | None:
-        return self._resolver(language).resolve(importer, module)
+
+_STRONGER = (Relation.CALLS, Relation.INHERITS, Relation.IMPLEMENTS)
+_METHODS = ("function", "property")
 
 
-def _language_name(path: str) -> str:
+def _language(path: str) -> Language:
     language = language_of(path)
     assert language
-    return language.name
+    return language
 
 
-class _Form(Enum):
-    MODULE = auto()
-    SYMBOL = auto()
-    INSTANCE = auto()
-    SUPER = auto()
+class _Targets:
+    """The symbols that each reference of one file makes an edge to."""
 
+    def __init__(self, view: ProjectView, path: str) -> None:
+        self._view, self._path, self._language = view, path, _language(path)
+        self._follower = Follower(view, self._language)
+        self._classes = self._follower.classes
+        self.loose: Loose = {}
 
-class _Value(NamedTuple):
-    form: _Form
-    path: str
-    name: str = ""
-    guessed: bool = False
+    def of(self, reference: Reference) -> Iterator[tuple[int, Value]]:
+        relation, value = reference.relation, self._follower.follow(self._path, reference.route)
+        if relation == Relation.CALLS:
+            found = self._called(reference, value)
+        elif relation == Relation.REFERENCES:
+            found = self._mentioned(reference.route, value)
+        elif relation == Relation.IMPORTS:
+            found = self._imported(reference.route, value)
+        elif relation == Relation.OVERRIDES:
+            found = self._overridden(self._follower.held(value), reference.name)
+        elif relation == Relation.IMPLEMENTS:
+            found = self._implemented(value)
+        else:
+            found = [self._classes.as_class(value)]
+            if self._follower.kind(found[0]) == "interface" and not self._is_interface(reference):
+                relation = Relation.IMPLEMENTS
+        for target in found:
+            if _is_symbol(target) or (target.form is Form.MODULE and relation == Relation.IMPORTS):
+                yield relation, target
 
+    def _called(self, reference: Reference, value: Value) -> list[Value]:
+        follower = self._follower
+        callee = follower.invoked(value)
+        if reference.fallback and value.form in (Form.UNKNOWN, Form.OUTSIDE):
+            guess = follower.follow(self._path, reference.fallback)
+            callee = guess.doubted() if follower.kind(guess) == "function" else callee
+        if not _is_symbol(callee) and _is_symbol(value):  # a variable that holds something callable
+            callee = value
+        if callee.form is not Form.SHAPE and reference.name:
+            name = reference.name
+            if name[0] == "." and self._is_outside(reference.route[:-1]):
+                name = name[1:]
+            self.loose.setdefault(name, []).append((reference.symbol, reference.lines))
+        return [callee, *(rival.doubted(Confidence.AMBIGUOUS) for rival in callee.rivals)]
 
-class _Follower:
-    """Links one file. What it remembers is its own, so that cycles break the same way each time."""
+    def _is_outside(self, receiver: routes.Route) -> bool:
+        value = self._follower.held(self._follower.follow(self._path, receiver))
+        return bool(value.containers) or value.form in (Form.OUTSIDE, Form.PACKAGE, Form.MODULE)
 
-    def __init__(self, linker: Linker, language: str) -> None:
-        self._linker, self._language = linker, language
-        self._interfaces: dict[str, Interface] = {}
-        self._modules: dict[tuple[str, str], str | None] = {}
-        self._values: dict[tuple[str, Route], _Value | None] = {}
-        self._lineages: dict[tuple[str, str], list[_Value | None]] = {}
-        self._depth = 0
+    def _mentioned(self, route: routes.Route, value: Value) -> list[Value]:
+        """The last symbol that is named, as `Color` is by `Color.RED`."""
+        while len(route) > 1 and routes.is_name(route[-1]) and not _is_symbol(value):
+            route = route[:-1]
+            value = self._follower.follow(self._path, route)
+        return [value] if routes.is_name(route[-1]) else []
 
-    def basis(self) -> Basis:
-        return Basis(
-            {path: self._linker.files[path].interface_hash for path in self._interfaces},
-            [(*question, answer) for question, answer in self._modules.items()],
+    def _imported(self, route: routes.Route, value: Value) -> list[Value]:
+        if value.form is Form.PACKAGE and route[0][0] == routes.MODULE:
+            holders = self._view.holders(registry.PACKAGES, value.name)
+            return [Value(Form.MODULE, path) for path, _ in holders if not self._view.is_test(path)]
+        is_file = value.form is Form.MODULE
+        return [] if is_file and (value.path == self._path or value.path[-1] == "/") else [value]
+
+    def _is_interface(self, reference: Reference) -> bool:
+        return self._view.shape(self._path, reference.name).kind == "interface"
+
+    def _overridden(self, owner: Value, key: str) -> list[Value]:
+        bases = [base for base in self._classes.bases(owner) if base is not UNKNOWN]
+        found = (
+            self._classes.member(base, key) for base in [*bases, *self._satisfied(owner, [key])]
         )
+        return [method for method in found if method and self._follower.kind(method) in _METHODS]
 
-    def target(self, path: str, route: Route, relation: int) -> _Value | None:
-        value = self._follow(path, route)
-        if value is None or value.path.endswith("/"):
-            return None
-        if relation == Relation.IMPORTS:
-            is_itself = value.form is _Form.MODULE and value.path == path
-            return None if is_itself or value.form is _Form.INSTANCE else value
-        meant = self._held(value)
-        if relation == Relation.INHERITS:
-            return meant if meant and self._kind(meant) == "class" else None
-        if meant and meant.form is _Form.INSTANCE:
-            meant = self._member(meant, "__call__")
-        if meant and self._kind(meant):
-            return meant
-        return value if self._kind(value) else None  # a variable that holds something callable
+    def _implemented(self, heir: Value) -> list[Value]:
+        """Interfaces that the class's own definition does not name."""
+        added = self._classes.added_bases(heir)
+        found = [base for base in added if self._follower.kind(base) == "interface"]
+        if self._language.structural:
+            found += self._satisfied(heir, sorted(self._classes.keys_of(heir)))
+        return found
 
-    def _follow(self, path: str, route: Route) -> _Value | None:
-        if not route or self._depth > _MAX_DEPTH:
-            return None
-        key = path, route
-        if key in self._values:
-            return self._values[key]
-        self._values[key] = None  # for a route that leads back to itself
-        self._depth += 1
-        value = self._start(path, route[0])
-        for step in route[1:]:
-            if value is None:
-                break
-            value = self._step(value, step)
-        self._depth -= 1
-        self._values[key] = value
-        return value
-
-    def _start(self, path: str, head: str) -> _Value | None:
-        if head[0] == routes.DEFINITION:
-            return _Value(_Form.SYMBOL, path, head[1:])
-        if head[0] == routes.MODULE:
-            return self._module(path, head[1:])
-        for module in reversed(self._interface(path).wildcards):  # a later import wins
-            source = self._module(path, module[1:])
-            exported = source and self._exports(source.path, head[1:])
-            if exported and (value := self._follow(path, (module, head[1:]))):
-                return value
-        return None
-
-    def _exports(self, path: str, name: str) -> bool:
-        listed = [] if path.endswith("/") else self._interface(path).exports
-        return not name.startswith("_") if listed is None else name in listed
-
-    def _step(self, start: _Value, step: str) -> _Value | None:
-        if step == routes.GUESS:
-            return start._replace(guessed=True)
-        value = self._held(start)
-        if value is None:
-            return None
-        if step not in (routes.CALL, routes.INSTANCE, routes.SUPER):
-            return self._member(value, step)
-        kind = self._kind(value)
-        if kind == "class":
-            form = _Form.SUPER if step == routes.SUPER else _Form.INSTANCE
-            return _Value(form, value.path, value.name, value.guessed)
-        return self._yielded(value) if kind and step == routes.CALL else None
-
-    def _held(self, value: _Value | None) -> _Value | None:
-        """What a variable holds; anything else is itself."""
-        for _ in range(_MAX_DEPTH):
-            if value is None or self._kind(value) != "variable":
-                return value
-            value = self._yielded(value)
-        return None
-
-    def _yielded(self, symbol: _Value) -> _Value | None:
-        route = self._interface(symbol.path).yields.get(symbol.name, ())
-        return _doubted(self._follow(symbol.path, route), symbol.guessed)
-
-    def _member(self, owner: _Value, name: str) -> _Value | None:
-        if owner.form is _Form.MODULE:
-            return _doubted(self._module_member(owner.path, name), owner.guessed)
-        if owner.form is _Form.SYMBOL and self._kind(owner) != "class":
-            return None
-        guessed = owner.guessed
-        for ancestor in self._lineage(owner)[owner.form is _Form.SUPER :]:
-            if ancestor is None:  # a base from outside the project might have answered first
-                guessed = True
-                continue
-            route = self._interface(ancestor.path).members[ancestor.name].get(name)
-            if route is not None:
-                return _doubted(self._follow(ancestor.path, route), guessed or ancestor.guessed)
-        return None
-
-    def _module_member(self, path: str, name: str) -> _Value | None:
-        if not path.endswith("/"):
-            route = self._interface(path).members[""].get(name, (routes.UNBOUND + name,))
-            if value := self._follow(path, route):
-                return value
-        return self._module(path, routes.SUBMODULE + name)
-
-    def _lineage(self, of: _Value) -> list[_Value | None]:
-        """A class and its ancestors in the order that members are looked up; None is unknown."""
-        key = of.path, of.name
-        if key not in self._lineages:
-            itself = _Value(_Form.SYMBOL, *key)
-            self._lineages[key] = [itself]
-            self._depth += 1
-            ancestors = [found for found in self._ancestors(of) if found != itself]
-            self._depth -= 1
-            # A shared base comes after all that inherit from it.
-            self._lineages[key] = [itself, *reversed(dict.fromkeys(reversed(ancestors)))]
-        return self._lineages[key]
-
-    def _ancestors(self, of: _Value) -> Iterator[_Value | None]:
-        for route in self._interface(of.path).bases.get(of.name, ()):
-            base = self._held(self._follow(of.path, route))
-            if base and self._kind(base) == "class":
-                yield from (_doubted(found, base.guessed) for found in self._lineage(base))
-            else:
-                yield None
-
-    def _kind(self, value: _Value) -> str | None:
-        return self._interface(value.path).kinds[value.name] if value.form is _Form.SYMBOL else None
-
-    def _interface(self, path: str) -> Interface:
-        if path not in self._interfaces:
-            self._interfaces[path] = self._linker.interface(path)
-        return self._interfaces[path]
-
-    def _module(self, importer: str, module: str) -> _Value | None:
-        path = self._modules[importer, module] = self._linker.resolve(
-            self._language, importer, module
-        )
-        return None if path is None else _Value(_Form.MODULE, path)
+    def _satisfied(self, heir: Value, keys: list[str]) -> list[Value]:
+        if not self._language.structural or self._follower.kind(heir) != "class":
+            return []
+        has = self._classes.keys_of(heir)
+        holders = dict.fromkeys(h for k in keys for h in self._view.holders(registry.INTERFACES, k))
+        interfaces = (Value(Form.SHAPE, *holder, Confidence.INFERRED) for holder in holders)
+        return [
+            interface
+            for interface in interfaces
+            if UNKNOWN not in self._classes.lineage(interface)
+            and has >= self._classes.keys_of(interface)
+        ]
 
 
-def _doubted(value: _Value | None, guessed: bool) -> _Value | None:
-    return value._replace(guessed=True) if value and guessed else value
+def _is_symbol(value: Value) -> bool:
+    return value.form is Form.SHAPE and not value.containers and not value.name.startswith("<")

@@ -9,12 +9,13 @@ from engrain.code.extraction import Span
 _BRIDGED_LINES = 3  # overloads and accessors that lie this close are shown as one passage
 
 
-def with_comments(span: Span, lines: list[str], comment: str, floor: int) -> Span:
+def with_comments(span: Span, lines: list[str], comments: tuple[str, ...], floor: int) -> Span:
     """The span and the comment lines directly above it at its own depth, but below `floor`."""
     first, last = span
     line = lines[first - 1]
-    opening = line[: len(line) - len(line.lstrip())] + comment
-    while first - 1 > floor and lines[first - 2].startswith(opening):
+    margin = line[: len(line) - len(line.lstrip())]
+    openings = tuple(margin + comment for comment in comments)
+    while first - 1 > floor and lines[first - 2].startswith(openings):
         first -= 1
     return first, last
 

@@ -26,6 +26,10 @@ class CodeStatus(Struct, frozen=True, kw_only=True):
     files: int
     symbols: int
     edges: int
+    languages: dict[str, int]
+    """The number of files that are indexed in each language."""
+    other_languages: dict[str, int]
+    """The same for the languages that are not read."""
     skipped: tuple[Problem, ...]
     partial: tuple[Problem, ...]
     """Files that were indexed around a syntax error, and may lack symbols."""

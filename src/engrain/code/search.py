@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from engrain.base.arrays import Floats, Ints, Mask, best
+from engrain.code.extraction import WHOLES
 from engrain.code.graph import CodeGraph
 from engrain.code.passages import text_of
 from engrain.graph.edges import Adjacency
@@ -79,7 +80,7 @@ class CodeFindings:
         return self.code.symbol(node).name or self.code.path(node)
 
     def _members_of_focus(self) -> Mask:
-        wholes = [node for node in self.focus if self.code.symbol(node).kind in ("file", "class")]
+        wholes = [node for node in self.focus if self.code.symbol(node).kind in WHOLES]
         members = np.isin(self.code.parents, wholes)
         classes = [n for n in np.flatnonzero(members) if self.code.symbol(int(n)).kind == "class"]
         return members | np.isin(self.code.parents, classes)

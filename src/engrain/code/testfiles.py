@@ -2,8 +2,17 @@
 
 import re
 
-# A `test` folder inside a package is often a library for testing, as in `django/test/`.
-_TEST_PATH = re.compile(r"^test/|(?:^|/)(?:tests/|(?:test_[^/]*|[^/]*_test|tests|conftest)\.\w+$)")
+_TEST_PATH = re.compile(
+    r"""
+      ^(?:test|spec)/
+    | (?:^|/) (?:[Tt]ests | __tests__ | __mocks__ | testdata | [^/]+\.\w*Tests?) /
+    | (?:^|/) src/ (?:test\w* | [a-z]\w*Test) /               # Maven's and Gradle's source sets
+    | (?:^|/) test/ (?!.*\.(?:py|pyi|java|kt|scala|groovy)$)  # there it may be a package's name
+    | (?:^|/) (?:test_[^/]* | [^/]*[_.](?:test|unittest) | tests | conftest) \.\w+$
+    | (?:\.spec\.[cm]?[jt]sx? | _spec\.rb)$
+    """,
+    re.VERBOSE,
+)
 
 
 def is_test(path: str) -> bool:

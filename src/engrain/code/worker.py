@@ -16,7 +16,7 @@ from engrain.code.languages import LANGUAGES
 
 @cache
 def _extractor(language: str) -> Extractor:
-    return Extractor(LANGUAGES[language].syntax())
+    return Extractor(LANGUAGES[language])
 
 
 def main() -> None:

@@ -15,11 +15,15 @@ class Relation(IntEnum):
     DEPENDS_ON = 5
     RELATED_TO = 6
     TEMPORAL_NEXT = 7
+    IMPLEMENTS = 8
+    OVERRIDES = 9
+    REFERENCES = 10
 
 
 class Confidence(IntEnum):
     EXTRACTED = 0  # follows from scopes, imports or declared types
     INFERRED = 1  # strong evidence, such as the latest of several assignments
+    AMBIGUOUS = 2  # one of several candidates
 
 
 class Step(NamedTuple):
@@ -39,6 +43,9 @@ _STEPS = {
     Relation.CALLS: (Step(0.3, "called by"), Step(0.3, "calls")),
     Relation.IMPORTS: (Step(0.1, "imported by"), Step(0.05, "imports")),
     Relation.INHERITS: (Step(0.25, "base of"), Step(0.2, "inherits from")),
+    Relation.IMPLEMENTS: (Step(0.25, "implemented by"), Step(0.2, "implements")),
+    Relation.OVERRIDES: (Step(0.2, "overridden by"), Step(0.2, "overrides")),
+    Relation.REFERENCES: (Step(0.1, "used by"), Step(0.1, "uses")),
     Relation.SUPERSEDES: (Step(0.0, "replaced by"), Step(0.9, "replaces")),
     Relation.DEPENDS_ON: (Step(0.5, "premise of"), Step(0.4, "depends on")),
     Relation.RELATED_TO: (Step(0.5, "related to", adds=False),) * 2,

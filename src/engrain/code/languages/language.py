@@ -1,80 +1,92 @@
-"""What a language gives the shared extractor and linker.
-
-Its `query.scm` marks syntax with these captures. The first of each row names the match, and the
-others are optional.
-
-| Captures | Meaning |
-| --- | --- |
-| `class` or `function`, `name`, `body`, `type` | A definition with a scope, and its return type |
-| `scope` | A scope with no name |
-| `base` | A class that the enclosing class inherits from |
-| `bind`, `type`, `value` or `guess`, `variable` | A name is bound; at the top level, a symbol |
-| `field`, `receiver`, `type`, `value` | A member is set on an object |
-| `hoisted`, with `bind` | The name is bound in the nearest scope that has a name |
-| `exports` | An expression for `Syntax.exports` |
-| `outer` | A name that belongs to an enclosing scope |
-| `import` | A statement for `Syntax.imports` |
-| `call` | The expression that is called |
-"""
+"""A language's rules for finding names, which the shared extractor and linker apply."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from posixpath import dirname
+from typing import Literal
 
 from engrain.code.routes import Route
 
-if TYPE_CHECKING:
-    from tree_sitter import Language as Grammar
-    from tree_sitter import Node
 
+class Resolver:
+    """Finds modules from the project's layout. A language that imports only packages needs none."""
 
-class Import(NamedTuple):
-    route: Route  # what is imported
-    name: str | None = None  # the name that it binds; None for a wildcard
-    bound: Route = ()  # what that name then means, if not `route`
+    def __init__(self, paths: Collection[str], manifests: Mapping[str, str]) -> None:
+        """Takes the family's source files, and the text of its manifests by path."""
 
-
-class Syntax(Protocol):
-    """Reading one language's trees. An expression that cannot be followed is the empty route."""
-
-    grammar: Grammar
-    query: str
-    comment: str  # how a comment line starts
-
-    def declared_encoding(self, source: bytes) -> str | None: ...
-
-    def value(self, node: Node) -> Route | None:
-        """The route of an expression, or None for the null value, which says nothing of a type."""
-
-    def instance_of(self, annotation: Node) -> Route: ...
-
-    def imports(self, statement: Node) -> Iterable[Import]: ...
-
-    def exports(self, listing: Node) -> list[str] | None:
-        """The names that a wildcard import of the file takes, or None if they are computed."""
-
-    def extent(self, definition: Node) -> Node:
-        """The definition with its decorators."""
-
-    def receiver(self, method: Node) -> tuple[str, Route] | None:
-        """The name by which a method knows its object or its class, and what that name means."""
-
-    def is_property(self, method: Node) -> bool: ...
-
-
-class Resolver(Protocol):
     def resolve(self, importer: str, module: str) -> str | None:
-        """The project's file for a module, or its folder and a slash if it has no file."""
+        """The module's file; its folder and a slash if it has no file; or PACKAGE and a package.
+
+        `module` is as an import spells it; or SUBMODULE and a name that the importer does not
+        define; or, under `free_names`, FREE and a name that nothing in the importer binds.
+        """
+        return None
+
+    @classmethod
+    def also_reads(cls, manifests: Mapping[str, str]) -> Iterable[str]:
+        """The paths of files that these manifests may include, to be read as manifests too."""
+        return ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Language:
     name: str
     suffixes: tuple[str, ...]
-    manifests: tuple[str, ...]
-    syntax: Callable[[], Syntax]
-    """Loads the grammar, which only the worker processes need."""
-    resolver: Callable[[Collection[str], Collection[str]], Resolver]
-    """Takes the paths of the language's source files, and of the manifests."""
+    syntax: str
+    """Its `Syntax` class, as "module:Class" within this package. Only workers load it."""
+    resolver: str = "language:Resolver"
+    manifests: tuple[str, ...] = ()
+    """Patterns for the names of the files that its resolver reads."""
+    family: str = ""
+    """Languages that import each other's files name one family. No edge leaves a family."""
+
+    # Scopes.
+    class_names: Literal["hidden", "body", "visible"] = "hidden"
+    """Whether a class's members, inherited ones too, can be named without `this`: nowhere, only
+    in the class's own statements, or in its methods as well."""
+    declares_locals: bool = False
+    """Whether a local name means its latest declaration, rather than all that is assigned to it."""
+    later_bases_first: bool = False
+
+    # Modules.
+    free_names: bool = False
+    """Whether the resolver is asked about a name that nothing binds."""
+    exports_only: bool = False
+    """Whether other files see only exports. Its wildcards then re-export, and bind nothing."""
+    private_prefix: str | None = None
+    """A wildcard import passes over names that start so, unless the file lists its exports."""
+
+    # Packages, which span files.
+    packages: bool = False
+    """Whether top-level definitions are seen throughout their package, the root by default."""
+    nested_packages: bool = False
+    """Whether package a.b sees the names of package a."""
+    package_name: Callable[[str, str], str] = lambda path, declared: declared
+    """A package's identity, from a file's path and the name that the file declares."""
+    structural: bool = False
+    """Whether a class implements every interface all of whose keys it has."""
+
+    # The standard library's containers.
+    container_members: Mapping[str, Mapping[str, Route]] = field(default_factory=dict)
+    """For SEQUENCE, MAPPING and BOX: the steps from the content to what each member yields."""
+    container_callbacks: Collection[str] = ()
+    """The members that pass the content to the first parameter of their first argument."""
+
+    @property
+    def kin(self) -> str:
+        return self.family or self.name
+
+
+def yielding(steps: Route, members: str) -> dict[str, Route]:
+    """Part of a table for `container_members`, from names separated by spaces."""
+    return dict.fromkeys(members.split(), steps)
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """A folder and each one above it, ending with the root."""
+    while folder:
+        yield folder
+        folder = dirname(folder)
+    yield ""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Mapping
 from functools import cache
 from posixpath import dirname, join
 
+from engrain.code.languages.language import Resolver, upwards
 from engrain.code.routes import SUBMODULE
 from engrain.code.testfiles import is_test
 
@@ -14,10 +15,10 @@ _FORMS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _SOURCE_FOLDERS = ("", "src", "lib")
 
 
-class PythonResolver:
-    def __init__(self, paths: Collection[str], manifests: Collection[str]) -> None:
+class PythonResolver(Resolver):
+    def __init__(self, paths: Collection[str], manifests: Mapping[str, str]) -> None:
         self._paths = set(paths)
-        self._folders = {above for path in paths for above in _upwards(dirname(path))}
+        self._folders = {above for path in paths for above in upwards(dirname(path))}
         self._packages = {dirname(path) for path in paths if _is_package_file(path)}
         projects = {"", *map(dirname, manifests)}
         roots = {join(folder, name).rstrip("/") for folder in projects for name in _SOURCE_FOLDERS}
@@ -43,7 +44,7 @@ class PythonResolver:
         path = module.replace(".", "/")
         top = path.partition("/")[0]
         standard = top in sys.stdlib_module_names
-        nearby = [root for root in _upwards(folder) if self._can_be_root(root)]
+        nearby = [root for root in upwards(folder) if self._can_be_root(root)]
         if standard:  # only a script's own neighbour hides the standard library
             nearby = [folder] if folder in nearby and folder not in self._packages else []
         for root in nearby:
@@ -51,16 +52,16 @@ class PythonResolver:
                 return self._at(join(root, path))
         if standard:
             return None
-        roots = [root for root in self._project_roots if from_test or not is_test(f"{root}/")]
+        roots = [root for root in self._project_roots if from_test or not is_test(f"{root}/_.py")]
         holders = [root for root in roots if self._file(join(root, top))]
         # A folder with no __init__.py is a package only where nothing else has the name.
         holders = holders or [root for root in {*nearby, *roots} if self._at(join(root, path))]
-        closeness = {root: len({*_upwards(root)} & {*_upwards(folder)}) for root in holders}
+        closeness = {root: len({*upwards(root)} & {*upwards(folder)}) for root in holders}
         closest = [root for root in holders if closeness[root] == max(closeness.values())]
         return self._at(join(closest[0], path)) if len(closest) == 1 else None
 
     def _can_be_root(self, folder: str) -> bool:
-        return not any(above in self._packages for above in _upwards(folder) if above)
+        return not any(above in self._packages for above in upwards(folder) if above)
 
     def _file(self, stem: str) -> str | None:
         return next((stem + form for form in _FORMS if stem + form in self._paths), None)
@@ -74,10 +75,3 @@ class PythonResolver:
 
 def _is_package_file(path: str) -> bool:
     return path.rpartition("/")[2] in ("__init__.py", "__init__.pyi")
-
-
-def _upwards(folder: str) -> Iterator[str]:
-    while folder:
-        yield folder
-        folder = dirname(folder)
-    yield ""

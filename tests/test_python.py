@@ -1,12 +1,8 @@
-"""Python's edges. In each case, `# -> a, b` names every call and base on its line, and no others.
-
-A name is a symbol's id, or its last part if it is in the same file. `?` marks an inferred edge.
-"""
-
-import re
+"""Python's symbols and edges. `linking` describes the notation."""
 
 import pytest
 from helpers import graph_of
+from linking import check_edges
 
 CASES = {
     "imports": """
@@ -122,12 +118,12 @@ CASES = {
         class Left(Base):  # -> Base
             pass
         class Right(Base):  # -> Base
-            def name(self): ...
+            def name(self): ...  # -> ^Base.name
         --- a.py
         import base
         from outside import Mixin
         class Child(base.Left, base.Right):  # -> base.py::Left, base.py::Right
-            def save(self):
+            def save(self):  # -> ^base.py::Base.save
                 super().save()  # -> base.py::Base.save
                 self.name()  # -> base.py::Right.name
             @classmethod
@@ -179,27 +175,85 @@ CASES = {
             with A() as entered:  # -> A
                 entered.run()  # -> A.run?
     """,
+    "inferred results and containers": """
+        --- a.py
+        from typing import Iterable, cast
+        class A:
+            def run(self): ...
+        class B:
+            def run(self): ...
+        def made():
+            return A()  # -> A
+        def maybe(x):
+            if x:
+                return x
+            return A()  # -> A
+        def either(x):
+            if x:
+                return B()  # -> B
+            return A()  # -> A
+        def unsure():
+            maybe(1).run()  # -> maybe, A.run?
+        def use(many: list[A], by_name: dict[str, list[B]], some: "Iterable[B]", x):
+            made().run()  # -> made, A.run
+            either(1).run()  # -> either
+            for one in sorted(many):
+                one.run()  # -> A.run
+            [b.run() for b in some]  # -> B.run
+            by_name["x"][0].run()  # -> B.run
+            by_name.get("x").pop().run()  # -> B.run
+            for key in by_name:
+                key.run()
+            cast(A, x).run()  # -> A.run
+    """,
+    "references": """
+        --- a.py
+        LIMIT = 3
+        class Failure(Exception): ...
+        class Model:
+            @property
+            def size(self): ...
+            def save(self):
+                later(self.load, self.size)  # -> &Model.load, &Model.size
+            def load(self): ...
+        def use(model: Model):  # -> &Model
+            try:
+                Model.objects.all()  # -> &Model
+            except Failure:  # -> &Failure
+                return model.count > LIMIT  # -> &LIMIT
+    """,
+    "rarer bindings": """
+        --- lib.py
+        __all__ = ["shown", "_also"]
+        def shown(): ...
+        def _also(): ...
+        def unlisted(): ...
+        --- a.py
+        from lib import *  # -> <lib.py
+        def f(): ...
+        class A:
+            def m(self): ...
+        class B(A):  # -> A
+            def m(self): ...  # -> ^A.m
+        class C(B):  # -> B
+            def n(self):
+                super(B, self).m()  # -> A.m
+        shown(), _also(), unlisted()  # -> lib.py::shown, lib.py::_also
+        [*f()]  # -> f
+        def matched(x):
+            match x:
+                case [f]:
+                    f()
+        def walrus(xs):
+            [(f := x) for x in xs]
+            f()
+    """,
 }
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_edges(tmp_path, case):
-    _, *parts = re.split(r" *--- (\S+)\n", CASES[case].rstrip() + "\n")
-    files = dict(zip(parts[::2], parts[1::2], strict=True))
-    expected = {
-        (path, number, target if "::" in target else f"{path}::{target}")
-        for path, source in files.items()
-        for number, line in enumerate(source.split("\n"), 1)
-        for target in filter(None, line.partition("# -> ")[2].split(", "))
-    }
-    found = {
-        (link["source"].partition("::")[0], line, link["target"] + mark)
-        for link in graph_of(tmp_path, files)["links"]
-        for mark in ["?" * (link["confidence"] == "INFERRED")]
-        for line in link["lines"]
-        if link["relation"] in ("calls", "inherits")
-    }
-    assert found == expected
+    check_edges(tmp_path, CASES[case])
 
 
 def test_symbols(tmp_path):
