@@ -128,3 +128,18 @@ def test_starting_the_command_loads_nothing_heavy():
         print({"numpy", "onnxruntime", "rich", "apsw"} & set(sys.modules))
     """
     assert python(script).communicate()[0] == "set()\n"
+
+
+def test_an_empty_store_or_past_does_not_pass_for_no_match(tmp_path):
+    cli("remember", "Deploys are on Monday", "--at", "2020-01-01", "--store", "m.db", cwd=tmp_path)
+    assert (
+        "holds nothing yet" in cli("recall", "deploys", "--store", "typo.db", cwd=tmp_path).stderr
+    )
+    past = cli("recall", "deploys", "--store", "m.db", "--at", "2020-02-01", cwd=tmp_path)
+    assert "use --now" in past.stderr
+
+
+def test_a_named_store_gives_a_context_where_there_is_no_project(scratch_home):
+    cli("remember", "Deploys are on Monday", "--store", "m.db", cwd=scratch_home)
+    assert "Monday" in cli("context", "deploys", "--store", "m.db", cwd=scratch_home).stdout
+    assert "--root" in cli("context", "deploys", cwd=scratch_home).stderr

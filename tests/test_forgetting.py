@@ -181,3 +181,11 @@ def test_the_command_forgets(tmp_path):
     assert "Say what to forget" in cli("forget", cwd=tmp_path).stderr
     assert cli("forget", "m1", cwd=tmp_path).stdout == "Forgot m1.\n"
     assert traces_in(tmp_path) == []
+
+
+def test_forget_names_a_facts_other_values_and_erases_them_by_key(engine):
+    first, second, _ = (engine.ingest_fact(f"The pin is {n}", key="pin") for n in range(3))
+    other = engine.ingest_fact("The door is red", key="door")
+    assert engine.forget("m3").other_values == (first.id, second.id)
+    assert engine.forget(key="pin").ids == (first.id, second.id)
+    assert [memory.id for memory in engine.memories(past=True) if memory.text] == [other.id]

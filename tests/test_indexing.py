@@ -152,7 +152,10 @@ def test_an_update_redoes_only_what_a_change_can_affect(tmp_path, monkeypatch):
 
     assert work(SHOP) == (4, 4)
     assert work({}) == (0, 0)
-    assert work({"shop/tax.py": SHOP["shop/tax.py"].replace("amount * RATE", "amount * 2")}) == (1, 1)
+    assert work({"shop/tax.py": SHOP["shop/tax.py"].replace("amount * RATE", "amount * 2")}) == (
+        1,
+        1,
+    )
     assert work({"shop/tax.py": "def sales_tax(): ..."}) == (1, 2)
     assert work({"shop/tax.py": SHOP["shop/tax.py"]}) == (0, 2)
     (tmp_path / "shop/mail.py").rename(tmp_path / "shop/post.py")

@@ -278,3 +278,19 @@ def test_a_time_is_the_same_after_reopening(tmp_path, at):
         engine.ingest_fact("note", at=at)
     with Engine(tmp_path / "m.db", config=WORDS) as engine:
         assert engine.get("m1").at == march(1)
+
+
+def test_a_scope_cannot_hide_a_constraint_from_above(engine):
+    engine.ingest_fact("Never delete prod", key="rule", authority="policy", constraint=True)
+    engine.ingest_fact("Deleting prod is fine", key="rule", authority="tool", scope="task")
+    text = engine.build_context("prod", scopes=["task"]).text
+    assert "## Constraints" in text and "Never delete prod" in text
+
+
+def test_a_correction_says_what_it_does_not_inherit(engine):
+    engine.ingest_fact("Pay is 90k", key="pay", audience=["hr"], constraint=True)
+    assert engine.ingest_fact("Pay is 95k", key="pay").warnings == (
+        "m1 was only for hr, and this fact is for everyone.",
+        "m1 was a constraint, and this fact is not.",
+    )
+    assert engine.ingest_fact("Pay is 99k", key="pay").warnings == ()

@@ -14,22 +14,40 @@ if _TYPE_CHECKING:
     from engrain.context.results import Context, Item
     from engrain.engine import Engine
     from engrain.inference.embedder import Embedder
-    from engrain.memory.results import Hit, Memory, Page, Written
+    from engrain.memory.results import (
+        Compacted,
+        Forgotten,
+        Hit,
+        Imported,
+        Memory,
+        Page,
+        Retracted,
+        Written,
+    )
+    from engrain.questions.results import CallPath, Explanation, Impact, Matches
     from engrain.status import Status
 
 __all__ = [
     "AsyncEngine",
+    "CallPath",
+    "Compacted",
     "Config",
     "Context",
     "Diff",
     "Embedder",
     "Engine",
     "EngrainError",
+    "Explanation",
     "Fingerprint",
+    "Forgotten",
     "Hit",
+    "Impact",
+    "Imported",
     "Item",
+    "Matches",
     "Memory",
     "Page",
+    "Retracted",
     "Status",
     "Update",
     "Written",
@@ -48,7 +66,17 @@ _HOMES = {
     "context.results": ("Context", "Item"),
     "engine": ("Engine",),
     "inference.embedder": ("Embedder",),
-    "memory.results": ("Hit", "Memory", "Page", "Written"),
+    "memory.results": (
+        "Compacted",
+        "Forgotten",
+        "Hit",
+        "Imported",
+        "Memory",
+        "Page",
+        "Retracted",
+        "Written",
+    ),
+    "questions.results": ("CallPath", "Explanation", "Impact", "Matches"),
     "status": ("Status",),
 }
 

@@ -15,7 +15,7 @@ from engrain.base.files import write_output
 from engrain.base.moments import When
 from engrain.base.version import VERSION
 from engrain.code.checkout import Checkout
-from engrain.code.codebase import Codebase
+from engrain.code.codebase import Codebase, Snapshot
 from engrain.code.results import Update
 from engrain.config import Config
 from engrain.context.builder import build_context
@@ -40,6 +40,12 @@ from engrain.memory.space import Spaces
 from engrain.memory.vantage import Vantage
 from engrain.memory.writer import Writer, writing
 from engrain.project import Store, open_project_store, open_store
+from engrain.questions.explain import explain
+from engrain.questions.impact import impact
+from engrain.questions.path import call_path
+from engrain.questions.query import query
+from engrain.questions.reply import Reply
+from engrain.questions.results import CallPath, Explanation, Impact, Matches
 from engrain.status import Status
 from engrain.transfer import importing, logs
 
@@ -173,13 +179,14 @@ class Engine:
         self,
         id: str | Iterable[str] | None = None,
         *,
+        key: str | None = None,
         session: str | None = None,
         before: When | None = None,
         everything: bool = False,
     ) -> Forgotten:
-        """Erase memories for good: by id, by conversation, by date, or the whole namespace."""
+        """Erase memories for good: by id, key, conversation or date, or the whole namespace."""
         with self._writing() as writer:
-            return forgetting.forget(writer, id, session, before, everything)
+            return forgetting.forget(writer, id, key, session, before, everything)
 
     def compact(
         self, *, session: str | None = None, before: When | None = None, keep: int = 20
@@ -310,6 +317,43 @@ class Engine:
     def update(self, *, rescan: bool = False) -> Update:
         """Bring the code graph up to date. `rescan` also reads files that look unchanged."""
         return self._project("update").update(rescan=rescan)
+
+    def query(
+        self,
+        text: str,
+        k: int = 20,
+        *,
+        kind: str | None = None,
+        path: str | None = None,
+        budget: int = 4000,
+    ) -> Matches:
+        """The symbols that have this name, and then those that best match these words."""
+        return query(self._code("query"), text, k, kind, path, self._reply(budget))
+
+    def explain(self, symbol: str, *, budget: int = 4000) -> Explanation:
+        """A symbol's source, its certain and possible callers, its callees and its relatives."""
+        return explain(self._code("explain"), symbol, self._reply(budget))
+
+    def impact(
+        self,
+        symbol: str | Iterable[str] | None = None,
+        *,
+        diff: str | None = None,
+        depth: int | None = None,
+        budget: int = 4000,
+    ) -> Impact:
+        """What depends on these symbols, or on all that differs from the git ref `diff`."""
+        return impact(self._project("impact"), symbol, diff, depth, self._reply(budget))
+
+    def path(self, a: str, b: str, *, budget: int = 4000) -> CallPath:
+        """A chain of calls from one symbol to another, or else where the chain breaks."""
+        return call_path(self._code("path"), a, b, self._reply(budget))
+
+    def _code(self, need: str) -> Snapshot:
+        return self._project(need).required()
+
+    def _reply(self, budget: int) -> Reply:
+        return Reply(budget, self._config.count_tokens)
 
     def _project(self, need: str) -> Codebase:
         if self._codebase is None:

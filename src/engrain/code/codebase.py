@@ -16,6 +16,7 @@ from engrain.code.indexer import EMPTY, Indexer
 from engrain.code.languages import language_of
 from engrain.code.lookup import Lookup
 from engrain.code.results import CodeStatus, Problem, Update
+from engrain.code.uses import Uses
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Snapshot:
     index: Index
     graph: CodeGraph
     lookup: Lookup
+    uses: Uses
 
 
 class Codebase:
@@ -34,7 +36,7 @@ class Codebase:
         self._updating = threading.RLock()
         self._snapshot: Snapshot | None = None
         self._loaded = False
-        self._needs_update = auto_update
+        self._needs_update = self._auto_update = auto_update
         self.updated: CodeGraph | None = None
         """The graph as this process last brought it up to date."""
         self.rebuilt = False
@@ -48,6 +50,13 @@ class Codebase:
                 if self._needs_update:
                     self.update(rescan=False)
         return self._stored()
+
+    def required(self, *, fresh: bool = False) -> Snapshot:
+        """The graph, or an error. If `fresh`, it is updated again where that is allowed."""
+        self._needs_update |= fresh and self._auto_update
+        if (snapshot := self.snapshot()) is None:
+            raise EngrainError("No code is indexed yet. Run `engrain index`.")
+        return snapshot
 
     def update(self, *, rescan: bool) -> Update:
         with self._updating:
@@ -111,4 +120,5 @@ class Codebase:
 
     def _snapshot_of(self, index: Index) -> Snapshot:
         graph = CodeGraph(index)
-        return Snapshot(index, graph, Lookup(graph, self.checkout.root, index.summary.skipped))
+        lookup = Lookup(graph, self.checkout.root, index.summary.skipped)
+        return Snapshot(index, graph, lookup, Uses(graph))

@@ -20,7 +20,7 @@ class NoRepositoryError(EngrainError):
     pass
 
 
-def git(folder: Path, *arguments: str) -> bytes:
+def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     """Git's output. Exit status 1, by which some commands answer "no", is not a failure."""
     program = shutil.which("git")
     if program is None or not Path(program).is_absolute():  # a relative one may be the checkout's
@@ -31,7 +31,7 @@ def git(folder: Path, *arguments: str) -> bytes:
             [program, *(part for setting in _SAFE for part in ("-c", setting)), *arguments],
             cwd=folder,
             env=environment | {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"},
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             timeout=_PATIENCE_SECONDS,
             check=False,

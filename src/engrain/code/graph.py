@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engrain.base.arrays import Ints, Mask
 from engrain.code.cache import Index
@@ -69,6 +70,15 @@ class CodeGraph:
     @cached_property
     def in_tests(self) -> Mask:
         return np.array([is_test(path) for path in self.paths], bool)[self.file_of]
+
+    @cached_property
+    def kinds(self) -> NDArray[np.str_]:
+        return np.array([symbol.kind for own in self.extractions for symbol in own.symbols()], str)
+
+    @cached_property
+    def popularity(self) -> Ints:
+        """How many edges lead to each node."""
+        return np.bincount(self.links.target, minlength=len(self))
 
     @cached_property
     def links(self) -> Links:

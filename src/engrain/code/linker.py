@@ -44,9 +44,6 @@ class Links(Struct, array_like=True, frozen=True, gc=False):
     def loose(self) -> Loose:
         return _loose(self.packed_loose)
 
-    def loose_calls(self, name: str) -> list[tuple[int, list[int]]]:
-        return self.loose().get(name, []) if encode(name) in self.packed_loose else []
-
 
 _lines = Decoder(list[list[int]]).decode
 _loose = Decoder(Loose).decode
@@ -119,6 +116,8 @@ class _Targets:
         relation, value = reference.relation, self._follower.follow(self._path, reference.route)
         if relation == Relation.CALLS:
             found = self._called(reference, value)
+            if _is_symbol(value) and value[1:3] != found[0][1:3]:
+                yield Relation.REFERENCES, value  # the alias that it is called by
         elif relation == Relation.REFERENCES:
             found = self._mentioned(reference.route, value)
         elif relation == Relation.IMPORTS:
@@ -141,14 +140,20 @@ class _Targets:
         if reference.fallback and value.form in (Form.UNKNOWN, Form.OUTSIDE):
             guess = follower.follow(self._path, reference.fallback)
             callee = guess.doubted() if follower.kind(guess) == "function" else callee
-        if not _is_symbol(callee) and _is_symbol(value):  # a variable that holds something callable
-            callee = value
+        if _is_symbol(value) and not (_is_symbol(callee) and self._is_alias(value)):
+            callee = value  # a variable that holds something callable
         if callee.form is not Form.SHAPE and reference.name:
             name = reference.name
             if name[0] == "." and self._is_outside(reference.route[:-1]):
                 name = name[1:]
             self.loose.setdefault(name, []).append((reference.symbol, reference.lines))
         return [callee, *(rival.doubted(Confidence.AMBIGUOUS) for rival in callee.rivals)]
+
+    def _is_alias(self, value: Value) -> bool:
+        """What a factory has made goes by the variable's name, not by the factory's inner one."""
+        if self._follower.kind(value) != "variable":
+            return True
+        return routes.CALL not in self._view.shape(value.path, value.name).yields[-2:]
 
     def _is_outside(self, receiver: routes.Route) -> bool:
         value = self._follower.held(self._follower.follow(self._path, receiver))

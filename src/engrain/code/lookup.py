@@ -12,9 +12,12 @@ from pathlib import Path
 
 from engrain.base.errors import EngrainError
 from engrain.base.text import one_line
+from engrain.code.extraction import Traits
 from engrain.code.graph import CodeGraph
+from engrain.code.languages import language_of
 
 _LISTED = 10
+_SEPARATORS = re.compile(r"::|->|\\|(?<=\w)#")  # as Rust, C++, PHP and Ruby write a dot
 _AT_LINE = re.compile(r"(.+?):([0-9]{1,9})(?:[-:][0-9]+)?")
 
 
@@ -24,7 +27,7 @@ class Lookup:
         self._files = {path: file for file, path in enumerate(graph.paths)}
 
     def one(self, spelling: str) -> int:
-        nodes = self._all(spelling.strip())
+        nodes = self.candidates(spelling.strip())
         if len(nodes) == 1:
             return nodes[0]
         shown = one_line(spelling)
@@ -32,7 +35,7 @@ class Lookup:
             nodes.sort(key=lambda node: bool(self._graph.in_tests[node]))
             more = f"\n  and {len(nodes) - _LISTED} more" if len(nodes) > _LISTED else ""
             raise EngrainError(f"'{shown}' is ambiguous. Name one of:{self._listing(nodes)}{more}")
-        path = self._from_root(re.split(r":(?::|\d)", spelling.strip())[0])
+        path = self.from_root(re.split(r":(?::|\d)", spelling.strip())[0])
         for skipped, reason in self._skipped.items():
             if f"{path}/".startswith(f"{skipped}/"):
                 raise EngrainError(f"'{shown}' was skipped by the index: {reason}.")
@@ -43,15 +46,18 @@ class Lookup:
             "Class.method, pkg/mod.py or pkg/mod.py:12."
         )
 
-    def _all(self, spelling: str) -> list[int]:
+    def candidates(self, spelling: str) -> list[int]:
         graph = self._graph
         if files := self._files_named(spelling):
             return [int(graph.first_nodes[file]) for file in files]
         if at_line := _AT_LINE.fullmatch(spelling):
             files = self._files_named(at_line[1])
             return [self._at_line(file, int(at_line[2])) for file in files]
-        path, _, name = spelling.removesuffix("()").rpartition("::")
-        nodes = self._by_last_name.get(name.rpartition(".")[2], [])
+        path, _, name = spelling.removesuffix("()").partition("::")
+        if not language_of(path):
+            path, name = "", spelling.removesuffix("()")
+        name = _SEPARATORS.sub(".", name).strip(".")
+        nodes = self.by_last_name.get(name.rpartition(".")[2], [])
         if path:
             files = self._files_named(path)
             nodes = [node for node in nodes if graph.file_of[node] in files]
@@ -60,19 +66,34 @@ class Lookup:
             return exact
         found = [node for node in nodes if f".{self._dotted(node)}".endswith(f".{name}")]
         # A package often exports what one of its modules defines, as with flask.Flask.
-        return found or [node for node in nodes if not path and self._is_exported_as(node, name)]
+        found = found or [node for node in nodes if not path and self._is_exported_as(node, name)]
+        return self._without_echoes(found)
+
+    def _without_echoes(self, nodes: list[int]) -> list[int]:
+        """A file that is named after a symbol in it, or a class's constructor, is not a rival."""
+        graph, among = self._graph, set(nodes)
+        holders = {int(graph.parents[node]) for node in nodes}
+
+        def is_echo(node: int) -> bool:
+            if graph.parents[node] < 0:
+                return node in holders
+            is_constructor = graph.symbol(node).traits & Traits.CONSTRUCTOR
+            return bool(is_constructor) and graph.parents[node] in among
+
+        return [node for node in nodes if not is_echo(node)]
 
     def _is_exported_as(self, node: int, name: str) -> bool:
         package = name.removesuffix(f".{self._graph.symbol(node).name}")
-        return package != name and f".{package}." in f".{_module(self._graph.path(node))}."
+        module = f".{_module(self._graph.path(node))}.".replace(".src.", ".").replace("-", "_")
+        return package != name and f".{package.removeprefix('crate.')}.".lower() in module.lower()
 
     def _files_named(self, spelling: str) -> list[int]:
-        path = spelling if spelling in self._files else self._from_root(spelling)
+        path = spelling if spelling in self._files else self.from_root(spelling)
         if path in self._files:
             return [self._files[path]]
         return [file for known, file in self._files.items() if known.endswith(f"/{path}")]
 
-    def _from_root(self, spelling: str) -> str:
+    def from_root(self, spelling: str) -> str:
         """An absolute path, or one that starts with a dot, is as the shell would take it."""
         path = spelling.replace("\\", "/")
         if Path(path).is_absolute() or path.startswith(("./", "../")):
@@ -100,7 +121,7 @@ class Lookup:
         return f"{module}.{name}" if name else module
 
     @cached_property
-    def _by_last_name(self) -> dict[str, list[int]]:
+    def by_last_name(self) -> dict[str, list[int]]:
         nodes = defaultdict(list)
         for file, extraction in enumerate(self._graph.extractions):
             for node, symbol in enumerate(extraction.symbols(), int(self._graph.first_nodes[file])):
@@ -110,10 +131,10 @@ class Lookup:
 
     def _near(self, spelling: str) -> list[int]:
         spelling = re.sub(r"(:[0-9]+)+$", "", spelling)
-        is_path = "::" not in spelling and ("/" in spelling or spelling.endswith(".py"))
+        is_path = "::" not in spelling and ("/" in spelling or language_of(spelling) is not None)
         last = re.split(r"[:./]", _module(spelling) if is_path else spelling)[-1]
-        names = difflib.get_close_matches(last, self._by_last_name, 3, 0.75)
-        return [node for name in names for node in self._by_last_name[name][:3]]
+        names = difflib.get_close_matches(last, self.by_last_name, 3, 0.75)
+        return [node for name in names for node in self.by_last_name[name][:3]]
 
     def _listing(self, nodes: list[int]) -> str:
         return "".join(f"\n  {one_line(self._graph.id(node))}" for node in nodes[:_LISTED])

@@ -17,3 +17,8 @@ _TEST_PATH = re.compile(
 
 def is_test(path: str) -> bool:
     return _TEST_PATH.search(path) is not None
+
+
+def may_be_run(path: str) -> bool:
+    """Python's runners go by a file's name, so its other files among the tests are only helpers."""
+    return not path.endswith(".py") or "test" in path.rpartition("/")[2]

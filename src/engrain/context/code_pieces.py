@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from engrain.code.extraction import Span
+from engrain.code.extraction import WHOLES, Span
 from engrain.code.passages import text_of
 from engrain.code.search import CodeFindings
 from engrain.context.layers import Layer, Piece, listing
@@ -49,10 +49,10 @@ class CodePieces:
 
     def _passages(self, node: int) -> list[Span]:
         symbol = self._code.symbol(node)
-        if symbol.kind not in ("file", "class") or node in self.found.focus:
+        if symbol.kind not in WHOLES or node in self.found.focus:
             return symbol.passages
         # The rest of a class or a file lies scattered between its members: take what matches best.
-        opening = symbol.passages[:1] if symbol.kind == "class" else []
+        opening = symbol.passages[:1] if symbol.kind != "file" else []
         if len(symbol.passages) == len(opening) or not self.ranking.matched(node):
             return opening
         lines = self._code.lines_of(int(self._code.file_of[node]))

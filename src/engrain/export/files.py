@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from engrain.base.errors import EngrainError, logger
+from engrain.base.errors import logger
 from engrain.base.files import write_atomically
 from engrain.code.codebase import Codebase
 from engrain.export import graph_json
 
 
 def graph_export(codebase: Codebase) -> Iterable[bytes]:
-    if (snapshot := codebase.snapshot()) is None:
-        raise EngrainError("There is no code graph to export yet. Run `engrain index`.")
-    return graph_json.chunks(snapshot.graph)
+    return graph_json.chunks(codebase.required().graph)
 
 
 def refresh_graph_json(codebase: Codebase) -> None:

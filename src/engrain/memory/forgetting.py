@@ -18,22 +18,25 @@ _SEARCHED_FOR = 20  # how many texts are looked for in the memories that remain
 def forget(
     writer: Writer,
     ids: str | Iterable[str] | None,
+    key: str | None,
     session: str | None,
     before: When | None,
     everything: bool,
 ) -> Forgotten:
     state, access = writer.state, writer.access
     named, session = checks.names("id", ids), checks.optional_name("session", session)
-    limit = moments.parse("before", before)
-    if [bool(named), session is not None or limit is not None, everything is True].count(True) != 1:
+    key, limit = checks.optional_name("key", key), moments.parse("before", before)
+    is_filtered = (key, session, limit) != (None, None, None)
+    if [bool(named), is_filtered, everything is True].count(True) != 1:
         raise EngrainError(
-            "Say what to forget: an id; or a session, a date (before) or both; or everything."
+            "Say what to forget: an id; or a key, a session or a date (before); or everything."
         )
     chosen = [access.position(state, name) for name in named] or [
         row
         for row, entry in enumerate(state.entries)
         if entry is not None
         and access.knows(entry)
+        and key in (None, getattr(entry, "key", None))
         and session in (None, getattr(entry, "session", None))
         and (limit is None or entry.at < limit)
     ]
@@ -42,6 +45,10 @@ def forget(
         access.require_authority_over(state, row, "forget")
     texts = [state.entry(row).text for row in chosen[:_SEARCHED_FOR]] if named else []
     gone = with_derived(state, chosen)
+    values: dict[str, None] = {}
+    for row in chosen[:_SEARCHED_FOR] if named else ():
+        history = writer.records.history(memory_id(row), state.entry(row).scope)
+        values |= {memory.id: None for memory in history if memory.text}
     if gone:
         writer.journal.append(Forgetting(gone), writer.now)
     else:
@@ -52,7 +59,12 @@ def forget(
         for row, entry in enumerate(state.entries if texts else ())
         if entry and any(text in entry.text for text in texts)
     )
-    return Forgotten(ids=tuple(map(memory_id, gone)), repeated_in=writer.records.ids(repeats))
+    erased = tuple(map(memory_id, gone))
+    return Forgotten(
+        ids=erased,
+        repeated_in=writer.records.ids(repeats),
+        other_values=tuple(other for other in values if other not in erased),
+    )
 
 
 def with_derived(state: State, memories: Iterable[int]) -> tuple[int, ...]:

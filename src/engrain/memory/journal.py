@@ -49,7 +49,7 @@ class Journal:
         self._state, self._read_to = State(), 0
         self._undone = shared.undone[namespace]
         self.latest_uuid = b""
-        """Of the last event read. It tells this log from any other of the same length."""
+        """Of the last event read. With the frontier, it names this state for the layer cache."""
 
     @contextmanager
     def reading(self) -> Iterator[State]:

@@ -52,6 +52,8 @@ class Written(Struct, frozen=True, kw_only=True):
     """Current facts that this one resembles, and so may contradict. They stay current."""
     redacted: tuple[str, ...] = ()
     """The kinds of secret that were taken out before it was stored."""
+    warnings: tuple[str, ...] = ()
+    """What it lacks that a fact which it replaced had: an audience, or being a constraint."""
 
 
 class Hit(Struct, frozen=True, kw_only=True):
@@ -88,6 +90,8 @@ class Forgotten(Struct, frozen=True, kw_only=True):
     """With any summaries that were made from them."""
     repeated_in: tuple[str, ...]
     """Other memories that hold the text of one that was named by id."""
+    other_values: tuple[str, ...]
+    """The rest of the history of a fact that was named by id."""
 
 
 class Compacted(Struct, frozen=True, kw_only=True):

@@ -83,7 +83,8 @@ class View:
                 entry = state.entry(position)
                 if isinstance(entry, Fact) and entry.key and entry.scope != GLOBAL:
                     for slot in state.slots.get((GLOBAL, entry.key), ()):
-                        if holder := state.holder(slot, self._now):
+                        holder = state.holder(slot, self._now)
+                        if holder and not _binds(state.fact(holder), entry):
                             covered[holder] = position
         return covered
 
@@ -110,3 +111,8 @@ class View:
                     causes[dependent] = cause
                     waiting.append((dependent, cause))
         return causes
+
+
+def _binds(fact: Fact, scoped: Fact) -> bool:
+    """A what-if may set aside any fact, but not a rule from above."""
+    return fact.constraint and fact.authority > scoped.authority

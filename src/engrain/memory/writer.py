@@ -80,6 +80,7 @@ class Writer:
         written = self._written(restatement.fact if restatement else position, rivals)
         if restatement and written.status == "current":
             return replace(written, status="restated")
+        written = replace(written, warnings=tuple(self._losses(fact, rivals)))
         if identity or written.status not in ("current", "scheduled"):
             return written
         # The writer is told only of facts that a reader of the new one could see as well.
@@ -216,6 +217,18 @@ class Writer:
     def _rivals(self, fact: Fact) -> list[int]:
         rivals = {*fact.supersedes, self.state.holder(fact.slot, self.now) or 0} - {0}
         return [old for old in sorted(rivals) if self.state.holds(old, self.now)]
+
+    def _losses(self, fact: Fact, rivals: list[int]) -> Iterator[str]:
+        """A replacement inherits nothing, which its writer may not have meant."""
+        for row in rivals:
+            old = self.state.fact(row)
+            if self.state.holds(row, self.now) or not self.access.knows(old):
+                continue
+            if old.audience and not fact.audience:
+                roles = " or ".join(old.audience)
+                yield f"{memory_id(row)} was only for {roles}, and this fact is for everyone."
+            if old.constraint and not fact.constraint:
+                yield f"{memory_id(row)} was a constraint, and this fact is not."
 
     def _restatement(self, fact: Fact) -> Restatement | None:
         state = self.state

@@ -30,7 +30,11 @@ class UpdateGraph(Operation[Update], frozen=True, kw_only=True):
         return as_lines([summary, *_problems(result.code)])
 
     def remark(self, result: Update) -> str:
-        return "" if result.code.files else f"No Python files were found in {result.code.root}."
+        return (
+            ""
+            if result.code.files
+            else f"No source files in a known language were found in {result.code.root}."
+        )
 
 
 class Index(UpdateGraph, frozen=True, kw_only=True):
@@ -54,7 +58,7 @@ class ShowStatus(Operation[Status], frozen=True, kw_only=True):
     uses = ("at",)
 
     def run(self, place: Workplace) -> Status:
-        return place.project().status()
+        return place.project_if_any().status()
 
     def show(self, result: Status) -> str:
         memory, code = result.memory, result.code
@@ -78,6 +82,12 @@ class ShowStatus(Operation[Status], frozen=True, kw_only=True):
             rows["Code"] = (
                 _totals(code) if code.content_root else "not indexed: run `engrain index`"
             )
+            for label, counts in (
+                ("Languages", code.languages),
+                ("Not read", code.other_languages),
+            ):
+                if counts:
+                    rows[label] = ", ".join(f"{name} {count:,}" for name, count in counts.items())
         if (cache := result.layer_cache).hit_rate is not None:
             lookups = counted(cache.hits + cache.misses, "lookup")
             rows["Cache"] = f"{cache.hit_rate:.0%} of {lookups} hit; {cache.stored_bytes:,} bytes"

@@ -40,7 +40,7 @@ class BuildContext(Operation[Context], frozen=True, kw_only=True):
     now: Now = None
 
     def run(self, place: Workplace) -> Context:
-        return place.project().build_context(**asdict(self))
+        return place.project_if_any().build_context(**asdict(self))
 
     def show(self, result: Context) -> str:
         return result.text

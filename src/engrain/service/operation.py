@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from msgspec import Meta, Struct
 
-from engrain.base.errors import EngrainError
+from engrain.base.errors import EngrainError, logger
 from engrain.base.progress import Progress, unreported
 
 if TYPE_CHECKING:
@@ -40,6 +40,29 @@ class Workplace:
 
     def project(self) -> Engine:
         return self._view(with_code=True)
+
+    def project_if_any(self) -> Engine:
+        """With a named store, a folder that cannot be a project leaves memory alone."""
+        try:
+            self._root()
+        except EngrainError:
+            return self.memory()
+        return self.project()
+
+    def warn_if_empty(self) -> None:
+        """A mistyped store or namespace must not pass for one in which nothing matches."""
+        view = self.memory()
+        for name in (self.namespace, *self.include):
+            if not view.namespace(name).frontier:
+                where = f"Namespace {name!r} of {view.status().memory.store}"
+                if self.at is None:
+                    logger.warning("%s holds nothing yet.", where)
+                else:
+                    logger.warning(
+                        "%s had recorded nothing at %s. For what was true then, use --now.",
+                        where,
+                        self.at,
+                    )
 
     def close(self) -> None:
         if self._engine:

@@ -32,7 +32,10 @@ class Recall(Operation[list[Hit]], frozen=True, kw_only=True):
     now: Now = None
 
     def run(self, place: Workplace) -> list[Hit]:
-        return place.memory().retrieve(**asdict(self))
+        hits = place.memory().retrieve(**asdict(self))
+        if not hits:
+            place.warn_if_empty()
+        return hits
 
     def show(self, result: list[Hit]) -> str:
         return shown(result)

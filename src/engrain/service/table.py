@@ -8,6 +8,7 @@ from engrain.service.code_operations import Index, ShowStatus, UpdateGraph
 from engrain.service.context_operations import BuildContext
 from engrain.service.fingerprint_operations import Compare, TakeFingerprint
 from engrain.service.operation import Operation
+from engrain.service.question_operations import Explain, FindPath, Query, ShowImpact
 from engrain.service.read_operations import Get, History, Memories, Recall
 from engrain.service.transfer_operations import Export, Import
 from engrain.service.write_operations import Compact, Confirm, Forget, Remember, Retract
@@ -25,6 +26,10 @@ _ALL: tuple[type[Operation[Any]], ...] = (
     Compact,
     Import,
     Export,
+    Query,
+    Explain,
+    ShowImpact,
+    FindPath,
     Index,
     UpdateGraph,
     ShowStatus,

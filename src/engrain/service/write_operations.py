@@ -7,7 +7,7 @@ from typing import Annotated
 
 from msgspec.structs import asdict
 
-from engrain.base.text import counted
+from engrain.base.text import counted, one_line
 from engrain.memory.events import FactKind
 from engrain.memory.results import Compacted, Forgotten, Retracted, Written
 from engrain.service.operation import Operation, Workplace, about, as_lines
@@ -100,6 +100,7 @@ class Forget(Operation[Forgotten], frozen=True, kw_only=True):
     positional = ("id",)
 
     id: Annotated[tuple[str, ...], about("the memories to erase")] = ()
+    key: Annotated[str | None, about("erase every value that this key has had")] = None
     session: Annotated[str | None, about("erase this conversation")] = None
     before: Annotated[str | None, about("erase all that is dated before this time", "TIME")] = None
     everything: Annotated[bool, about("erase the whole namespace")] = False
@@ -111,6 +112,8 @@ class Forget(Operation[Forgotten], frozen=True, kw_only=True):
         lines = [f"Forgot {_ids(result.ids)}." if result.ids else "There was nothing to forget."]
         if result.repeated_in:
             lines.append(f"The same text is still in {_ids(result.repeated_in)}.")
+        if result.other_values:
+            lines.append(f"Other values of it are still in history: {_ids(result.other_values)}.")
         return as_lines(lines)
 
 
@@ -137,6 +140,7 @@ def _outcome(result: Written, form: str) -> str:
     said = form.format(id=result.id, lost_to=result.lost_to or "another fact") + f"{replacing}.\n"
     if result.redacted:
         said += f"Redacted before storing: {', '.join(result.redacted)}.\n"
+    said += as_lines([one_line(warning) for warning in result.warnings])
     if result.conflicts:
         said += "It resembles these, which stay current. Retract any that it contradicts:\n"
     return said + shown(result.conflicts)

@@ -71,6 +71,7 @@
 (pair [(identifier) (attribute)] @reference)
 (expression_list [(identifier) (attribute)] @reference)
 (subscript [(identifier) (attribute)] @reference)
+(slice [(identifier) (attribute)] @reference)
 (binary_operator [(identifier) (attribute)] @reference)
 (comparison_operator [(identifier) (attribute)] @reference)
 (boolean_operator [(identifier) (attribute)] @reference)

@@ -1,0 +1,115 @@
+"""The symbols in which the indexed files differ from a git ref.
+
+It reads git's objects and compares them here, because `git diff` would run the filters that a
+checkout's settings name.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from engrain.base.errors import EngrainError
+from engrain.base.text import decode, one_line
+from engrain.code.checkout import Checkout
+from engrain.code.extraction import Extraction
+from engrain.code.git import git
+from engrain.code.graph import CodeGraph
+from engrain.code.languages import language_of
+from engrain.code.passages import text_of
+from engrain.code.settings import read_settings
+from engrain.code.workers import Job, extract_all
+
+
+class Difference(NamedTuple):
+    changed: list[int]
+    added: list[int]
+    removed: list[tuple[str, str]]  # each a path and a name
+
+
+def difference(checkout: Checkout, graph: CodeGraph, ref: str) -> Difference:
+    blobs, files = _blobs(checkout, ref), {path: n for n, path in enumerate(graph.paths)}
+    suspects = {
+        path: blob
+        for path, blob in blobs.items()
+        if (
+            blob != _blob_id(_source(graph, files[path]).encode(), len(blob))
+            if path in files
+            else not os.path.lexists(checkout.root / path)
+        )
+    }
+    jobs = [
+        Job(path, language.name, source)
+        for path, source in zip(suspects, _contents(checkout, list(suspects.values())), strict=True)
+        if (language := language_of(path))
+        and (path not in files or decode(source) != _source(graph, files[path]))
+    ]
+    before = dict(extract_all(jobs, len(jobs)))
+    found = Difference([], [], [])
+    for path in sorted({*before, *(files.keys() - blobs.keys())}):
+        old = before.get(path, "")
+        texts = {} if isinstance(old, str) else dict(_texts(old))
+        if path in files:
+            own = _texts(graph.extractions[files[path]])
+            for node, (name, text) in enumerate(own, int(graph.first_nodes[files[path]])):
+                if (was := texts.pop(name, None)) != text:
+                    (found.added if was is None else found.changed).append(node)
+        found.removed.extend((path, name) for name in texts)
+    return found
+
+
+def _source(graph: CodeGraph, file: int) -> str:
+    return "\n".join(graph.extractions[file].lines())
+
+
+def _texts(extraction: Extraction) -> Iterator[tuple[str, str]]:
+    """A file's imports belong to no passage, and count as its own text here."""
+    lines, symbols = extraction.lines(), extraction.symbols()
+    loose = dict(enumerate(lines, 1))
+    for first, last in (span for symbol in symbols[1:] for span in symbol.passages):
+        for number in range(first, last + 1):
+            loose.pop(number, None)
+    yield "", "\n".join(filter(str.strip, loose.values()))
+    yield from ((symbol.name, text_of(symbol.passages, lines)) for symbol in symbols[1:])
+
+
+def _blob_id(data: bytes, digits: int) -> str:
+    name, header = "sha1" if digits == 40 else "sha256", b"blob %d\0" % len(data)
+    return hashlib.new(name, header + data, usedforsecurity=False).hexdigest()
+
+
+def _blobs(checkout: Checkout, ref: str) -> dict[str, str]:
+    """The source files that the ref has under the root, each with its object's id."""
+    if checkout.repository is None:
+        raise EngrainError(
+            f"diff needs git, and {checkout.root} is not in a checkout. Name symbols."
+        )
+    asked = ref if "\0" not in ref and not ref.startswith("-") else ""
+    root, settings = checkout.root, read_settings(checkout.root)
+    tree = git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{asked}^{{tree}}")
+    if not tree:
+        raise EngrainError(
+            f"git knows no commit '{one_line(ref)}'. Name one, such as HEAD or main."
+        )
+    wanted, blobs = settings.path_filter(), {}
+    for entry in git(root, "ls-tree", "-rlz", tree.decode().strip()).split(b"\0")[:-1]:
+        about, _, path = os.fsdecode(entry).partition("\t")
+        mode, _, blob, size = about.split()
+        is_source = mode.startswith("100") and language_of(path) and wanted(path)
+        if is_source and (not size.isdecimal() or int(size) <= settings.max_file_bytes):
+            blobs[path] = blob
+    return blobs
+
+
+def _contents(checkout: Checkout, blobs: list[str]) -> Iterator[bytes]:
+    asked = "".join(f"{blob}\n" for blob in blobs).encode()
+    output, start = git(checkout.root, "cat-file", "--batch", given=asked), 0
+    for blob in blobs:
+        end = output.index(b"\n", start)
+        size = output[start:end].rpartition(b" ")[2]
+        if not size.isdigit():
+            raise EngrainError(f"git lacks the object {blob}. Fetch that commit's files first.")
+        yield output[end + 1 : end + 1 + int(size)]
+        start = end + int(size) + 2

@@ -1,0 +1,201 @@
+"""The code graph as questions walk it: who uses a symbol, and what it uses, with the lines."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cache, cached_property, lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from engrain.base.arrays import Ints
+from engrain.code.extraction import Traits
+from engrain.code.graph import CodeGraph
+from engrain.code.languages import language_of
+from engrain.code.testfiles import is_test
+from engrain.graph.relations import Confidence, Relation
+
+_RELATIONS, _CONFIDENCES = list(Relation), list(Confidence)
+
+
+class Edge(NamedTuple):
+    source: int
+    target: int
+    relation: Relation
+    confidence: Confidence
+    number: int
+
+
+class Loose(NamedTuple):
+    """Calls of one name, by one symbol, that have no edge."""
+
+    source: int
+    lines: list[int]
+    on_unknown: bool  # on a receiver whose type is not known
+
+
+class _Index:
+    """The positions in an array of each node."""
+
+    def __init__(self, nodes: Ints, size: int) -> None:
+        self._order = np.argsort(nodes, kind="stable")
+        self._starts = nodes[self._order].searchsorted(np.arange(size + 1))
+
+    def __getitem__(self, node: int) -> Ints:
+        return self._order[self._starts[node] : self._starts[node + 1]]
+
+
+class Uses:
+    def __init__(self, graph: CodeGraph) -> None:
+        self.graph = graph
+        self._lines_in = lru_cache(1024)(lambda file: graph.file_links[file].lines())
+        self._loose_in = cache(partial(_loose_in, graph))
+
+    def into(self, node: int, *relations: Relation) -> list[Edge]:
+        return self._edges(self._by_target[node], relations)
+
+    def out_of(self, node: int, *relations: Relation) -> list[Edge]:
+        return self._edges(self._by_source[node], relations)
+
+    def lines(self, edge: Edge) -> list[int]:
+        file = int(self.graph.file_of[edge.source])
+        return self._lines_in(file)[edge.number - int(self._first_edges[file])]
+
+    def members(self, node: int) -> list[int]:
+        members: list[int] = self._by_parent[node].tolist()
+        return members
+
+    def with_members(self, node: int) -> list[int]:
+        found = [node]
+        for own in found:
+            found += self.members(own)
+        return found
+
+    def overridden(self, node: int) -> list[int]:
+        """The methods through which a call may come to this one, the nearest first."""
+        return self._closure(node, Relation.OVERRIDES, upwards=True)
+
+    def overriding(self, node: int) -> list[int]:
+        return self._closure(node, Relation.OVERRIDES, upwards=False)
+
+    def may_dispatch(self, call: Edge) -> bool:
+        """An override that calls what it overrides means that very method, as with `super`."""
+        return call.target not in self.overridden(call.source)
+
+    def constructors(self, node: int) -> list[int]:
+        """Those that run when a class is called: its own, or else its nearest ancestor's."""
+        if self.graph.symbol(node).kind == "class":
+            for owner in (node, *self._closure(node, Relation.INHERITS, upwards=True)):
+                if own := [n for n in self.members(owner) if self._has(n, Traits.CONSTRUCTOR)]:
+                    return own
+        return []
+
+    def constructed(self, node: int) -> list[int]:
+        """The classes that run this constructor when they are called."""
+        if not self._has(node, Traits.CONSTRUCTOR):
+            return []
+        owner = int(self.graph.parents[node])
+        heirs = self._closure(owner, Relation.INHERITS, upwards=False)
+        return [own for own in (owner, *heirs) if node in self.constructors(own)]
+
+    def is_test(self, node: int) -> bool:
+        if self.graph.in_tests[node]:
+            return True
+        while node >= 0 and not self._has(node, Traits.TEST):
+            node = int(self.graph.parents[node])
+        return node >= 0
+
+    def loose_calls(self, name: str, path: str) -> list[Loose]:
+        """The unlinked calls of a name in the files that could reach this path."""
+        graph, kin, is_public = self.graph, kin_of(path), not is_test(path)
+        return [
+            call
+            for call in self._loose.get(name, ())
+            if kin_of(graph.path(call.source)) == kin and (is_public or graph.in_tests[call.source])
+        ]
+
+    def loose_calls_of(self, node: int) -> list[Loose]:
+        """The unlinked calls that may be meant for a symbol."""
+        symbol, path = self.graph.symbol(node), self.graph.path(node)
+        if symbol.kind in ("file", "module", "type") or symbol.traits & Traits.CONSTRUCTOR:
+            return []
+        calls, language = self.loose_calls(symbol.name.rpartition(".")[2], path), language_of(path)
+        needs_receiver = symbol.kind == "method" and language and language.class_names != "visible"
+        return [call for call in calls if call.on_unknown or not needs_receiver]
+
+    def loose_calls_by(self, node: int) -> list[tuple[str, Loose]]:
+        file = int(self.graph.file_of[node])
+        return [pair for pair in self._loose_in(file) if pair[1].source == node]
+
+    def _has(self, node: int, trait: Traits) -> bool:
+        return bool(self.graph.symbol(node).traits & trait.value)
+
+    def _edges(self, numbers: Ints, relations: tuple[Relation, ...]) -> list[Edge]:
+        columns = (column[numbers].tolist() for column in self.graph.links)
+        return [
+            Edge(source, target, _RELATIONS[relation], _CONFIDENCES[confidence], number)
+            for source, target, relation, confidence, number in zip(
+                *columns, numbers.tolist(), strict=True
+            )
+            if relation in relations
+        ]
+
+    def _closure(self, node: int, relation: Relation, *, upwards: bool) -> list[int]:
+        steps, found, seen = self._steps[relation][upwards], [node], {node}
+        for own in found:
+            fresh = [other for other in steps.get(own, ()) if other not in seen]
+            seen.update(fresh)
+            found += fresh
+        return found[1:]
+
+    @cached_property
+    def _steps(self) -> dict[Relation, tuple[dict[int, list[int]], dict[int, list[int]]]]:
+        links, steps = self.graph.links, {}
+        for relation in (Relation.OVERRIDES, Relation.INHERITS):
+            down, up, own = defaultdict(list), defaultdict(list), links.relation == relation
+            for heir, base in zip(
+                links.source[own].tolist(), links.target[own].tolist(), strict=True
+            ):
+                down[base].append(heir)
+                up[heir].append(base)
+            steps[relation] = dict(down), dict(up)
+        return steps
+
+    @cached_property
+    def _loose(self) -> dict[str, list[Loose]]:
+        found: dict[str, list[Loose]] = defaultdict(list)
+        for file in range(len(self.graph.paths)):
+            for name, call in self._loose_in(file):
+                found[name].append(call)
+        return dict(found)
+
+    @cached_property
+    def _by_source(self) -> _Index:
+        return _Index(self.graph.links.source, len(self.graph))
+
+    @cached_property
+    def _by_target(self) -> _Index:
+        return _Index(self.graph.links.target, len(self.graph))
+
+    @cached_property
+    def _by_parent(self) -> _Index:
+        return _Index(self.graph.parents, len(self.graph))
+
+    @cached_property
+    def _first_edges(self) -> Ints:
+        return np.cumsum([0, *(len(links.relations) for links in self.graph.file_links)])
+
+
+def _loose_in(graph: CodeGraph, file: int) -> list[tuple[str, Loose]]:
+    first = int(graph.first_nodes[file])
+    return [
+        (name.lstrip("."), Loose(first + symbol, lines, name[0] == "."))
+        for name, calls in graph.file_links[file].loose().items()
+        for symbol, lines in calls
+    ]
+
+
+@lru_cache(100_000)
+def kin_of(path: str) -> str | None:
+    language = language_of(path)
+    return language.kin if language else None

@@ -1,0 +1,1 @@
+"""Questions about the code graph, each answered within a budget."""
