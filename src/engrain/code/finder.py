@@ -23,6 +23,7 @@ class Finder:
     def __init__(self, follower: Follower, language: Language) -> None:
         self._follower, self._view, self._language = follower, follower.view, language
         self._sources: dict[Holder, list[Value]] = {}
+        self._units: dict[str, list[str]] = {}
         self._searching: set[tuple[str, str, str]] = set()
 
     def module(self, importer: str, module: str) -> Value | None:
@@ -114,7 +115,8 @@ class Finder:
         for source in self._wildcard_sources(path, shape):
             if source.form is not Form.MODULE:
                 found = self.member(source, name)
-                found = None if found and found.form is Form.PACKAGE else found
+                if found and found.form is Form.PACKAGE and not self._language.includes:
+                    found = None
             else:
                 listed = self._view.interface(source.path).exports
                 hidden = (
@@ -164,6 +166,8 @@ class Finder:
                 return None
 
     def _in_package(self, importer: str, package: str, key: str) -> Value | None:
+        if self._language.includes and (found := self._included(importer, package, key)):
+            return found
         holders = self._view.holders(routes.PACKAGE + package, key)
         if holders := holders or self._follower.classes.additions(
             Value(Form.PACKAGE, importer, package), key
@@ -172,6 +176,23 @@ class Finder:
         inner = f"{package}.{key}" if package else key
         is_inner = routes.TAG not in key and self._view.has_package(inner)
         return Value(Form.PACKAGE, importer, inner) if is_inner else None
+
+    def _included(self, importer: str, package: str, key: str) -> Value | None:
+        """What a file, or failing that the nearest that it includes, has in a package."""
+        if importer not in self._units:
+            unit, seen = self._units.setdefault(importer, [importer]), {importer}
+            for path in unit:
+                for head, *_ in self._view.shape(path, "").wildcards:
+                    other = self._view.module(path, head[1:]) if head[0] == routes.MODULE else None
+                    if other and other not in seen:
+                        seen.add(other)
+                        unit.append(other)
+        name = package and f"<:{package}"
+        for path in self._units[importer]:
+            shape = self._view.interface(path).shapes.get(name)
+            if shape and shape.members and key in shape.members:
+                return self._follower.follow(path, shape.members[key])
+        return None
 
     def chosen(self, user: str, holders: list[Holder], key: str) -> Value:
         """Of several definitions of one name, the nearest; or all that are as near, as rivals."""
@@ -198,8 +219,16 @@ class Finder:
             return None
         owner = self._follower.held(shape)
         found = self.member(owner, name)
+        if not found and self._follower.kind(owner) == "extension":
+            target = self._follower.follow(owner.path, self._view.shape(*owner[1:3]).yields)
+            if target.form is Form.PACKAGE:  # as in `void a::f() {}`
+                return self._around_package(shape.path, target.name, name)
         if not found and owner != shape and self._language.nested_packages:
-            around = self._view.shape(owner.path, self._view.shape(owner.path, owner.name).outer)
+            outer = self._view.shape(owner.path, owner.name).outer
+            around = self._view.shape(owner.path, outer)
+            if around.kind in ("class", "extension") and self._follower.enter():  # `A::B::f() {}`
+                found = self._seen_in_class(Value(Form.SHAPE, owner.path, outer), name)
+                self._follower.leave()
             if around.kind == "namespace":  # as in `void a::B::f() {}`
                 return self._around_package(shape.path, around.whole_name, name)
         return found

@@ -121,6 +121,10 @@ class Follower:
         if step in _OPENED_BY:
             if value.containers and value.containers[-1] in _OPENED_BY[step]:
                 return value._replace(containers=value.containers[:-1])
+            if step == routes.INDEX and value.form is Form.INSTANCE:
+                return self._step(
+                    self.finder.member(value, routes.SUBSCRIPT) or UNKNOWN, routes.CALL
+                )
             return value if step == routes.UNBOX else UNKNOWN
         if step == routes.CALL:
             callee = self.invoked(value)

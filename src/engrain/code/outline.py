@@ -99,7 +99,10 @@ class Outline:
                 roles[pattern] = role, handlers[role], -1 if role in ("return", "base") else rank
             role, handle, rank = roles[pattern]
             for node in captures[role]:
-                start, end = node.byte_range
+                place = (
+                    captures["extent"][0] if role == "generic" and "extent" in captures else node
+                )
+                start, end = place.byte_range
                 events.append((start, -end, rank, pattern, handle, node, role, captures))
                 if role in _SYMBOLS:  # it owns the calls in its decorators
                     start, end = self._extent(node, captures).byte_range
@@ -122,7 +125,7 @@ class Outline:
         around = found.by_name[found.container().shape].whole_name
         definition = found.symbol(name, _SYMBOLS[role], extent)
         found.by_node[node.id] = definition.name
-        self._taken.add(captures["name"][0].id)
+        self._taken |= {captures["name"][0].id} - {node.id}  # a definition may be just its name
         traits = self._syntax.traits(node, name)
         if traits:
             definition.traits |= traits

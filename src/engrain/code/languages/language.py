@@ -63,6 +63,9 @@ class Language:
     """Whether top-level definitions are seen throughout their package, the root by default."""
     nested_packages: bool = False
     """Whether package a.b sees the names of package a."""
+    includes: bool = False
+    """Whether an imported file becomes part of the importer. What the two define in a package,
+    even privately, then comes before what other files do."""
     package_name: Callable[[str, str], str] = lambda path, declared: declared
     """A package's identity, from a file's path and the name that the file declares."""
     structural: bool = False

@@ -19,6 +19,7 @@ patterns capture one node as a definition or as a binding, the earlier pattern w
 | [`parameter`] | It is the function's next parameter; with no type, its type is `expected` |
 | [`hoisted`] | It is bound in the enclosing function, not the block |
 | `generic`; [`type`] | A type parameter, and its bound |
+| [`extent`] | The definition that it belongs to, if it is written before that |
 | `assign`; [`value`] | A name is set in the nearest scope that has it, or else bound here |
 | `field`; [`receiver`, `type`, `value`] | A member is set on an object, by default on `this` |
 | `return` | An expression that the function returns |
