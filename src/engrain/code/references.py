@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import lru_cache
 from itertools import takewhile
 
 from engrain.code import routes
@@ -19,30 +20,36 @@ _NOT_OVERRIDING = Traits.CONSTRUCTOR | Traits.STATIC
 
 def references(outline: Outline, names: Names, shapes: Shapes) -> list[Reference]:
     lines: dict[_Key, list[int]] = defaultdict(list)
+    calls, mentions, inherits = Relation.CALLS, Relation.REFERENCES, Relation.INHERITS
     for symbol, relation, route, scope, byte, line, fallback in outline.uses:
         resolved = names.resolve(route, scope, byte)
-        if relation is Relation.CALLS:
-            name = _called(route)
-            if not (name[:1] == "." and resolved[:1] == (BUILTIN,) and len(resolved) == 2):
+        is_builtin = bool(resolved) and resolved[0] == BUILTIN
+        if relation is calls:
+            name, after_owner = _called(route)
+            if not (is_builtin and len(resolved) == len(route) == 2):
+                known = () if is_builtin and len(resolved) == 1 else resolved
                 fallback = fallback and names.resolve(fallback, scope, byte)
-                known = () if resolved == (BUILTIN,) else resolved
                 lines[symbol, relation, known, name, fallback].append(line)
             # `Model.objects.get()` mentions Model, whatever it calls.
-            named = tuple(takewhile(routes.is_name, route[:-1]))
-            relation, resolved = Relation.REFERENCES, names.resolve(named, scope, byte)
-        if not resolved or resolved[0] == BUILTIN:
-            continue
-        if relation is not Relation.REFERENCES or routes.is_name(resolved[-1]):
-            heir = outline.found.symbols[symbol].name if relation is Relation.INHERITS else ""
+            relation, resolved = mentions, resolved[:-after_owner] if after_owner else ()
+        if (
+            resolved
+            and not is_builtin
+            and (relation is not mentions or resolved[-1][0] not in "({?")
+        ):
+            heir = outline.found.symbols[symbol].name if relation is inherits else ""
             lines[symbol, relation, resolved, heir, ()].append(line)
     _add_heritage(outline, shapes, lines)
     return [Reference(*key, found) for key, found in lines.items()]
 
 
-def _called(route: Route) -> str:
-    if not routes.is_name(route[-1]) or route[-1][0] in "<=?!":
-        return ""
-    return "." * (len(route) > 1) + routes.bare(route[-1])
+@lru_cache(50_000)
+def _called(route: Route) -> tuple[str, int]:
+    """A call's name, and how many steps follow the names before it, if there are any."""
+    is_named = routes.is_name(route[-1]) and route[-1][:1] not in "<=?!"
+    name = "." * (len(route) > 1) + routes.bare(route[-1]) if is_named else ""
+    owner = sum(1 for _ in takewhile(routes.is_name, route[:-1]))
+    return name, len(route) - owner if owner else 0
 
 
 def _add_heritage(outline: Outline, shapes: Shapes, lines: dict[_Key, list[int]]) -> None:

@@ -42,6 +42,7 @@ class Scope:
     outer_names: tuple[str, ...] = ()
     has_wildcards: bool = False
     parameters: int = 0  # how many have been bound
+    settled: dict[str, Route] = field(default_factory=dict)  # names that mean one thing in the body
 
     @property
     def is_local(self) -> bool:
@@ -56,16 +57,22 @@ class Names:
         self._sees_members = language.class_names == "visible"
         self._all_open = language.packages or language.free_names
         self._depth = 0
+        self._varies = False  # whether the last name to be looked up depended on the place
         # By the list's identity. Holding the list keeps that identity from being given to another.
         self._meanings: dict[int, tuple[list[Binding], Route]] = {}
 
     def resolve(self, route: Route, scope: Scope, byte: int) -> Route:
         if not route:
             return ()
-        head = self._head(route[0], scope, byte)
+        head = scope.settled.get(route[0]) if byte >= scope.body_start else None
+        if head is None:
+            self._varies = False
+            head = self._head(route[0], scope, byte)
+            if not (self._varies or self._depth) and byte >= scope.body_start:
+                scope.settled[route[0]] = head
         if len(route) == 1:
             return head
-        if not head and any(step[0] == "{" for step in route):  # still known to be a container
+        if not head and "{" in "".join(route):  # it may still be known to be a container
             head = (routes.UNKNOWN,)
         return head + route[1:] if head and len(head) + len(route) <= MAX_STEPS else ()
 
@@ -118,7 +125,7 @@ class Names:
             shape = self._shapes_by_node.get(int(name[1:]))
             return () if shape is None else (DEFINITION + shape,)
         scope: Scope | None = start
-        innermost, has_tags = True, TAG in name or OR in name
+        innermost, varies, has_tags = True, False, TAG in name or OR in name
         opening: Scope | None = None  # the first scope that other files may have added names to
         while scope is not None:
             table: dict[str, list[Binding]] | None = scope.bindings
@@ -132,10 +139,16 @@ class Names:
                     table = scope.generics
             if table and (bindings := _find(table, name) if has_tags else table.get(name)):
                 if bindings[0].origin is Origin.IMPORTED and has_tags:
-                    return _retagged(self.meaning(bindings), name)
+                    imported, self._varies = self.meaning(bindings), varies
+                    return _retagged(imported, name)
                 if opening and not scope.is_local and bindings[0].origin is Origin.DEFINED:
                     break
-                if (route := self._bound(bindings, scope, byte, innermost)) is not None:
+                route = self._bound(bindings, scope, byte, innermost)
+                varies |= (
+                    len(bindings) > 1 or scope.kind == "class" or self._language.declares_locals
+                )
+                self._varies = varies
+                if route is not None:
                     return route
             if table is scope.bindings:
                 innermost = False

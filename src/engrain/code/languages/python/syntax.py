@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import tree_sitter_python
 from tree_sitter import Language, Node
@@ -17,6 +18,7 @@ from engrain.code.routes import BUILTIN, CALL, INSTANCE, MODULE, SEQUENCE, THIS,
 _CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
 _DECORATOR = re.compile(r"@\s*(?:\w+\.)*(\w+)")
 
+_NAMED, _SHORT = ("identifier", "attribute"), 80
 _CLASS_METHODS = {"__new__", "__init_subclass__", "__class_getitem__"}
 _BUILTIN_TYPES = {"bytes", "dict", "frozenset", "int", "list", "set", "str", "tuple"}
 _KEEPS_ITEMS = {"list", "reversed", "set", "sorted", "tuple"}
@@ -40,15 +42,23 @@ class PythonSyntax(Syntax):
 
     def __init__(self) -> None:
         super().__init__(Language(tree_sitter_python.language()))
+        self._latest: tuple[Node | None, Node | None] = None, None
 
     def declared_encoding(self, source: bytes) -> str | None:
         found = _CODING.match(source)
         return found[1].decode() if found else None
 
+    def value(self, node: Node | None) -> Route | None:
+        # Most expressions are dotted names, whose text is quicker to read than their tree.
+        if node is not None and node.type in _NAMED and node.end_byte - node.start_byte < _SHORT:
+            return _dotted_name(node.text) or super().value(node)
+        return super().value(node)
+
+    def callee(self, call: Node) -> Route:
+        return self.value(call.child(0) if call.type == "call" else call) or ()
+
     def read(self, node: Node) -> Route | None:
         kind = node.type
-        if kind == "identifier":
-            return (text(node),)
         if kind == "attribute":
             name = text(node.child_by_field_name("attribute"))
             return then(self.value(node.child_by_field_name("object")), name) if name else ()
@@ -102,8 +112,11 @@ class PythonSyntax(Syntax):
         return [(text(entry).strip("\"'"), ()) for entry in entries]
 
     def extent(self, definition: Node) -> Node:
-        parent = definition.parent
-        return parent if parent and parent.type == "decorated_definition" else definition
+        if definition != self._latest[0]:  # it is asked for several times, and `parent` is slow
+            parent = definition.parent
+            is_decorated = parent is not None and parent.type == "decorated_definition"
+            self._latest = definition, parent if parent and is_decorated else definition
+        return self._latest[1] or definition
 
     def keys(self, name: str, role: str, node: Node) -> Sequence[str]:
         return (name, routes.INVOKE) if name == "__call__" else (name,)
@@ -134,6 +147,12 @@ class PythonSyntax(Syntax):
             return []
         found = (_DECORATOR.match(text(c)) for c in extent.named_children if c.type == "decorator")
         return [name[1] for name in found if name]
+
+
+@lru_cache(100_000)
+def _dotted_name(written: bytes) -> Route:
+    names = tuple(written.decode(errors="replace").split("."))
+    return names if all(map(str.isidentifier, names)) else ()
 
 
 def _argument(call: Node) -> Node | None:
