@@ -42,6 +42,7 @@ class Definition:
     spans: list[tuple[Span, int]] = field(default_factory=list)  # each with the symbol around it
     scopes: list[Scope] = field(default_factory=list)
     yields: list[Binding] = field(default_factory=list)
+    results: dict[str, list[Binding]] = field(default_factory=dict)  # by each overload's first key
     parameters: dict[int, list[Binding]] = field(default_factory=dict)
     bases: list[Binding] = field(default_factory=list)
     wildcards: list[Binding] = field(default_factory=list)

@@ -62,7 +62,7 @@ class Reference(Struct, array_like=True, frozen=True, gc=False):
     relation: int
     route: Route
     name: str
-    """What a call names, after a dot if it has a receiver; an overriding key; or an heir."""
+    """What a call or a read names, after a dot if it has a receiver; an overriding key; an heir."""
     fallback: Route
     lines: list[int]
 
@@ -78,6 +78,7 @@ class Shape(Struct, array_like=True, omit_defaults=True, gc=False):
     outer: str = ""  # the class, module or namespace in which its free names are sought next
     wildcards: tuple[Route, ...] = ()
     whole_name: str = ""  # of a namespace or an open class, with its package
+    results: dict[str, Route] | None = None  # by key, if its overloads return different types
 
 
 class Interface(Struct, array_like=True, frozen=True, gc=False):

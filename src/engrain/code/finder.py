@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from engrain.code import registry, routes
 from engrain.code.languages.language import Language, upwards
 from engrain.code.registry import Holder
+from engrain.code.routes import Route
 from engrain.code.values import UNKNOWN, Form, Value
 from engrain.graph.relations import Confidence
 
@@ -115,7 +116,7 @@ class Finder:
         for source in self._wildcard_sources(path, shape):
             if source.form is not Form.MODULE:
                 found = self.member(source, name)
-                if found and found.form is Form.PACKAGE and not self._language.includes:
+                if found and found.form is Form.PACKAGE and not self._language.relative_packages:
                     found = None
             else:
                 listed = self._view.interface(source.path).exports
@@ -135,18 +136,23 @@ class Finder:
     def _wildcard_sources(self, path: str, shape: str) -> list[Value]:
         """All that a shape's wildcards reach, and theirs in turn. A later import comes first."""
         if (path, shape) not in self._sources:
+            # One may name what an earlier one brings, or be the very route that is being followed.
+            follower, own = self._follower, self._sources.setdefault((path, shape), [])
+            for route in self._view.shape(path, shape).wildcards:
+                source = follower.held(follower.walk(path, route))
+                own[:0] = [source] * (source.form is not Form.MODULE or source.path[-1] != "/")
             sources = self._sources[path, shape] = []
-            seen, waiting = (
-                {(path, shape)},
-                [(path, r) for r in self._view.shape(path, shape).wildcards],
-            )
+            seen, waiting = {(path, shape)}, list[Value | tuple[str, Route]](reversed(own))
             while waiting:
-                source = self._follower.held(self._follower.follow(*waiting.pop()))
+                last = waiting.pop()
+                source = last if isinstance(last, Value) else follower.held(follower.follow(*last))
                 if source.form is Form.PACKAGE:
                     sources.append(source)
                 elif source.path and not source.path.endswith("/") and source[1:3] not in seen:
                     seen.add(source[1:3])
                     sources.append(source)
+                    if source.form is Form.INSTANCE or follower.is_class(source):
+                        continue  # what a class imports is its own affair
                     listed = self._view.interface(source.path).exports
                     if not (self._language.private_prefix and listed is not None):
                         further = self._view.shape(source.path, source.name).wildcards
@@ -157,7 +163,8 @@ class Finder:
         package = registry.package_of(self._language, path, declared)
         while True:
             found = self.member(Value(Form.PACKAGE, path, package), name)
-            if found and (found.form is not Form.PACKAGE or self._language.nested_packages):
+            sees_inner = self._language.nested_packages or self._language.relative_packages
+            if found and (found.form is not Form.PACKAGE or sees_inner):
                 return found
             if not package:
                 return found

@@ -39,7 +39,7 @@ class Follower:
         if not route or not self.enter():
             return UNKNOWN
         self._values[key] = UNKNOWN  # for a route that leads back to itself
-        value = self._values[key] = self._walk(path, route)
+        value = self._values[key] = self.walk(path, route)
         self.leave()
         return value
 
@@ -84,7 +84,7 @@ class Follower:
             return value.as_a(Form.SHAPE) if value.name.startswith("<") else UNKNOWN
         return self.finder.member(value, routes.INVOKE) or UNKNOWN
 
-    def _walk(self, path: str, route: Route) -> Value:
+    def walk(self, path: str, route: Route) -> Value:
         value, done = self._start(path, route[0]), 1
         while done < len(route):
             step, done = route[done], done + 1
@@ -92,14 +92,33 @@ class Follower:
                 value = self._contained(path, value, step)
             elif value is UNKNOWN:
                 continue
+            elif step == routes.CALL and (result := self._result(value, route[done - 2])):
+                value = result
             elif step[0] == "(":
                 value = self._step(value, step)
-            elif (owner := self.held(value)).containers:  # with the steps that use the member
+            elif (owner := self._or_container(self.held(value), step)).containers:
                 use = next((u for u in _USES if route[done : done + len(u)] == u), ())
                 value, done = self._of_container(owner, step, use), done + len(use)
             else:
                 value = self._member(value, owner, step)
         return value
+
+    def _result(self, function: Value, named: str) -> Value | None:
+        """What the overload returns that was found by this name."""
+        if self.kind(function) == "function":
+            results = self.view.shape(function.path, function.name).results or {}
+            for key in named.removeprefix(routes.FREE).partition("\n")[0].split(routes.OR):
+                if key in results:
+                    return self.follow(function.path, results[key]).doubted(function.confidence)
+        return None
+
+    def _or_container(self, value: Value, member: str = "") -> Value:
+        """The standard container that an object's class extends, if the class lacks the member."""
+        if value.form is not Form.INSTANCE or value.containers:
+            return value
+        base = self.finder.member(value, routes.CONTAINER)
+        is_meant = base and base.containers and not (member and self.finder.member(value, member))
+        return base if base and is_meant else value
 
     def _start(self, path: str, head: str) -> Value:
         mark, name = head[0], head[1:]
@@ -119,6 +138,7 @@ class Follower:
             return UNKNOWN if start == OUTSIDE else start.doubted()
         value = self.held(start)
         if step in _OPENED_BY:
+            value = value if step == routes.UNBOX else self._or_container(value)
             if value.containers and value.containers[-1] in _OPENED_BY[step]:
                 return value._replace(containers=value.containers[:-1])
             if step == routes.INDEX and value.form is Form.INSTANCE:
@@ -126,6 +146,8 @@ class Follower:
                     self.finder.member(value, routes.SUBSCRIPT) or UNKNOWN, routes.CALL
                 )
             return value if step == routes.UNBOX else UNKNOWN
+        if step == routes.CALL and value.containers:
+            return self._of_container(value, routes.INVOKE, ())
         if step == routes.CALL:
             callee = self.invoked(value)
             if self.is_class(callee):

@@ -118,6 +118,8 @@ class _Targets:
             found = self._called(reference, value)
             if _is_symbol(value) and value[1:3] != found[0][1:3]:
                 yield Relation.REFERENCES, value  # the alias that it is called by
+        elif relation == Relation.REFERENCES and reference.name:
+            relation, found = self._read(reference, value)
         elif relation == Relation.REFERENCES:
             found = self._mentioned(reference.route, value)
         elif relation == Relation.IMPORTS:
@@ -139,7 +141,7 @@ class _Targets:
         callee = follower.invoked(value)
         if reference.fallback and value.form in (Form.UNKNOWN, Form.OUTSIDE):
             guess = follower.follow(self._path, reference.fallback)
-            callee = guess.doubted() if follower.kind(guess) == "function" else callee
+            callee = guess.doubted() if follower.kind(guess) in _METHODS else callee
         if _is_symbol(value) and not (_is_symbol(callee) and self._is_alias(value)):
             callee = value  # a variable that holds something callable
         if callee.form is not Form.SHAPE and reference.name:
@@ -154,6 +156,14 @@ class _Targets:
         if self._follower.kind(value) != "variable":
             return True
         return routes.CALL not in self._view.shape(value.path, value.name).yields[-2:]
+
+    def _read(self, reference: Reference, value: Value) -> tuple[int, list[Value]]:
+        if self._follower.kind(value) in _METHODS:
+            rivals = (rival.doubted(Confidence.AMBIGUOUS) for rival in value.rivals)
+            return Relation.CALLS, [value, *rivals]
+        if value.form in (Form.UNKNOWN, Form.OUTSIDE) and reference.name[0] == ".":
+            return Relation.CALLS, self._called(reference, value)
+        return Relation.REFERENCES, [value]
 
     def _is_outside(self, receiver: routes.Route) -> bool:
         value = self._follower.held(self._follower.follow(self._path, receiver))

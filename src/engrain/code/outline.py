@@ -37,6 +37,7 @@ class Use(NamedTuple):
     byte: int
     line: int
     fallback: Route = ()
+    is_read: bool = False  # a mention, unless it proves to name a method
 
 
 class Field(NamedTuple):
@@ -85,6 +86,7 @@ class Outline:
             "export": self._export,
             "base": self._inherit,
             "call": self._call,
+            "read": self._call,
             "reference": self._mention,
         }
         events = []
@@ -162,6 +164,11 @@ class Outline:
             captures = captures | {"type": [result]}
         if "type" in captures or "value" in captures:
             definition.yields.append(self._binding(captures, node))
+            if role == "function":
+                for key in self._syntax.keys(self._syntax.name(captures["name"][0]), role, node)[
+                    :1
+                ]:
+                    definition.results.setdefault(key, []).append(definition.yields[-1])
         if role in ("function", "lambda"):
             in_class = role == "function" and around.kind == "class"
             for key, route in self._syntax.implicit(node, in_class):
@@ -354,6 +361,8 @@ class Outline:
         heir = found.by_name[scope.shape]
         if heir.kind in ("class", "interface", "extension"):
             heir.bases.append(Binding(Origin.DECLARED, route, scope, node.start_byte))
+            if (typed := self._syntax.instance_of(node)) and typed[-1][0] == "{":
+                self._add(scope, routes.CONTAINER, self._binding({"type": [node]}, node))
             relation = Relation.INHERITS if heir.number > 0 else Relation.REFERENCES
             self._use(relation, route, node.start_byte, node.start_point.row + 1)
             self._mentioned_at = node.start_byte
@@ -364,6 +373,8 @@ class Outline:
             row = captures["name"][0].end_point.row if "name" in captures else node.start_point.row
             fallback = self._syntax.fallback(node)
             self._use(Relation.CALLS, route, byte, row + 1, fallback)
+            if role == "read":
+                self.uses[-1] = self.uses[-1]._replace(relation=Relation.REFERENCES, is_read=True)
 
     def _mention(self, node: Node, role: str, captures: Captures) -> None:
         byte = node.start_byte

@@ -21,8 +21,13 @@ _NOT_OVERRIDING = Traits.CONSTRUCTOR | Traits.STATIC
 def references(outline: Outline, names: Names, shapes: Shapes) -> list[Reference]:
     lines: dict[_Key, list[int]] = defaultdict(list)
     calls, mentions, inherits = Relation.CALLS, Relation.REFERENCES, Relation.INHERITS
-    for symbol, relation, route, scope, byte, line, fallback in outline.uses:
+    for symbol, relation, route, scope, byte, line, fallback, is_read in outline.uses:
         resolved = names.resolve(route, scope, byte)
+        if is_read:
+            if len(route) > 1 or (resolved and routes.is_name(resolved[-1])):
+                fallback = names.resolve(fallback, scope, byte)
+                lines[symbol, relation, resolved, _called(route)[0] or "?", fallback].append(line)
+            continue
         is_builtin = bool(resolved) and resolved[0] == BUILTIN
         if relation is calls:
             name, after_owner = _called(route)

@@ -44,6 +44,7 @@ SAME = "{="  # a wrapper that passes members through, such as a smart pointer
 CONSTRUCTOR = "<new>"
 INVOKE = "<invoke>"  # what runs when an object is called
 SUBSCRIPT = "<subscript>"  # what runs when an object is subscripted
+CONTAINER = "<container>"  # the standard container that a class extends
 WHOLE = "<whole>"  # the export that stands for the module itself
 DEFAULT = "default"  # an export that, if it is missing, is the whole module
 

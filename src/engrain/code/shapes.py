@@ -73,11 +73,13 @@ class Shapes:
 
     def _shape(self, definition: Definition) -> Shape:
         names, shape = self._names, Shape(definition.kind)
-        if definition.traits and Traits.PROPERTY & definition.traits:
+        if definition.traits and Traits.PROPERTY & definition.traits and shape.kind == "function":
             shape.kind = "property"
         if definition.yields:
             decide = names.result if definition.kind == "function" else names.meaning
             shape.yields = decide(definition.yields)
+        if len(definition.results) > 1 and shape.yields[-1:] == (routes.GUESS,):
+            shape.results = {key: names.result(own) for key, own in definition.results.items()}
         if taken := definition.parameters:
             shape.parameters = tuple(
                 names.meaning(taken[n]) if n in taken else () for n in range(max(taken) + 1)
@@ -108,6 +110,7 @@ def reachable(interface: Interface, declared: list[Declared]) -> Interface:
 def _routes_of(shape: Shape) -> Iterator[Route]:
     yield from (shape.yields, *shape.parameters, *shape.bases, *shape.wildcards)
     yield from (shape.members or {}).values()
+    yield from (shape.results or {}).values()
 
 
 def _shapes_named(found: Iterator[Route]) -> Iterator[str]:

@@ -66,6 +66,8 @@ class Language:
     includes: bool = False
     """Whether an imported file becomes part of the importer. What the two define in a package,
     even privately, then comes before what other files do."""
+    relative_packages: bool = False
+    """Whether package a.b is named b within package a, and where a is imported by wildcard."""
     package_name: Callable[[str, str], str] = lambda path, declared: declared
     """A package's identity, from a file's path and the name that the file declares."""
     structural: bool = False

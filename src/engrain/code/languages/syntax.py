@@ -27,6 +27,7 @@ patterns capture one node as a definition or as a binding, the earlier pattern w
 | `import`, `export` | A statement for the method of that name |
 | `base` | A type that the enclosing class inherits from or implements |
 | `call`; [`name`] | A node for `callee`, and the node whose line is the call's |
+| `read`; [`name`] | As `call` if it names a method, which needs no parentheses; else a mention |
 | `reference` | A type or a value that is mentioned; of those that start alike, the longest |
 """
 

@@ -18,6 +18,7 @@ _C = Language(
     packages=True,
     nested_packages=True,
     includes=True,
+    relative_packages=True,
     # Smart pointers and iterators are boxes that `->` and `*` open, and a pair is a mapping.
     container_members={
         SEQUENCE: yielding((), "at back emplace_back front top") | yielding((BOX,), _ITERATORS),
