@@ -73,7 +73,7 @@ CASES = {
         record Pair(Job first) { void both() { first.run(); } }  // -> Job.run
         interface Visit { void accept(Job job); }
         enum Mode {
-            FAST { void go() {} };  // -> ^Mode.go
+            SLOW, FAST { void go() {} };  // -> Mode, ^Mode.go
             void go() {}
         }
         class A<T extends Job> {
@@ -88,7 +88,30 @@ CASES = {
                 if (any instanceof Job found) found.run();  // -> Job.run
                 ((Job) any).run();  // -> Job.run
                 { Runnable bound = null; bound.run(); }
-                Mode.FAST.go();  // -> Mode.go
+                Mode.SLOW.go();  // -> Mode.go
+                Mode.FAST.go();  // -> Mode.FAST.go
+            }
+        }
+    """,
+    "overloads' results, and classes that extend containers": """
+        --- A.java
+        import java.util.*;
+        class Job { void run() {} }
+        class Jobs extends ArrayList<Job> { Jobs peek() { return this; } }
+        class Plan {
+            Job job() { return null; }
+            Plan job(Job job) { return this; }
+            void run() {}
+        }
+        class A {
+            void m(Plan plan, Jobs jobs, Map<Runnable, Job> named, boolean early) {
+                plan.job().run();  // -> Plan.job, Job.run
+                plan.job(null).run();  // -> Plan.job, Plan.run
+                jobs.get(0).run();  // -> Job.run
+                for (var job : jobs) job.run();  // -> Job.run
+                jobs.peek().peek();  // -> Jobs.peek
+                (early ? plan : null).run();  // -> Plan.run
+                named.forEach((key, job) -> key.run());
             }
         }
     """,

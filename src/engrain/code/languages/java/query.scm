@@ -8,7 +8,7 @@
 (interface_declaration name: (_) @name body: (_) @body) @interface
 (annotation_type_declaration name: (_) @name body: (_) @body) @interface
 (object_creation_expression (class_body) @body) @object
-(enum_constant body: (_) @body) @object
+(enum_constant name: (_) @name body: (_) @body) @class
 
 (method_declaration type: (_) @type name: (_) @name body: (_)? @body) @function
 (annotation_type_element_declaration type: (_) @type name: (_) @name) @function
@@ -25,12 +25,12 @@
 (super_interfaces (type_list (_) @base))
 (extends_interfaces (type_list (_) @base))
 (object_creation_expression type: (_) @base (class_body))
-(enum_constant name: (_) @base body: (_))
+(enum_constant body: (_) @base)
 
 (type_parameter (type_identifier) @generic (type_bound . (_) @type)?)
 (field_declaration type: (_) @type declarator: (variable_declarator name: (_) @bind))
 (constant_declaration type: (_) @type declarator: (variable_declarator name: (_) @bind))
-(enum_constant name: (_) @field) @value
+(enum_constant name: (_) @field !body) @value
 (local_variable_declaration
   type: (_) @type
   declarator: (variable_declarator name: (_) @bind value: (_)? @value))

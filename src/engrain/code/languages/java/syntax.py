@@ -100,7 +100,19 @@ class JavaSyntax(Syntax):
             return self.value(part(node, 0)) if node.named_child_count == 1 else ()
         if kind == "enum_constant":
             return THIS, routes.INSTANCE
+        if kind == "class_body":  # of an enum's constant, which extends the enum
+            enum = node.parent and node.parent.parent and node.parent.parent.parent
+            return self.at(enum) if enum else ()
+        if kind == "ternary_expression":
+            found = {self.value(part(node, which)) for which in ("consequence", "alternative")}
+            return next(iter(found - {None})) if len(found - {None}) == 1 else ()
         return super().read(node)
+
+    def expected(self, function: Node) -> Route:
+        found = super().expected(function)
+        is_pair = len(children(part(function, "parameters"))) > 1
+        # A map's `forEach` passes the key first, whose type is not kept.
+        return () if is_pair and found and routes.bare(found[-2]) == "forEach" else found
 
     def callee(self, call: Node) -> Route:
         if call.type == "explicit_constructor_invocation":
