@@ -69,10 +69,11 @@ CASES = {
     """,
     "companions": """
         --- A.scala
-        case class Job(id: Int) { def run() = 1; def apply(x: Int) = x }
+        case class Job(id: Int) { def run() = this(1); def apply(x: Int) = x }  // -> Job.apply
         class Pool { def first: Job = null }
         object Pool { def apply(size: Int) = new Pool }  // -> Pool
         class Bigger extends Pool  // -> Pool
+        object Same { class pool extends Pool { def n = 1 }; def pool = 1 }  // -> Pool
         case class Pair(left: Job, right: Pool)
         object Use {
           def Make(x: Int) = x

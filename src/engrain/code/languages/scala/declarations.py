@@ -147,7 +147,10 @@ def _method_keys(name: str, definition: Node) -> list[str]:
     if holder and holder.type == "extension_definition":
         return [tagged(plain(name), keys.EXTENSION), tagged(plain(name), keys.ANY)]
     if name == "apply" and (owner := _object_of(definition)):
-        return [*found, *(tagged(spelled(part(owner, "name")), n) for n in keys.arities(definition))]
+        return [
+            *found,
+            *(tagged(spelled(part(owner, "name")), n) for n in keys.arities(definition)),
+        ]
     return [*found, routes.INVOKE] if name == "apply" else found
 
 

@@ -17,20 +17,22 @@ _SEQUENCES = """Array ArrayBuffer ArraySeq Buffer HashSet IndexedSeq Iterable It
 _MAPPINGS = "HashMap LinkedHashMap ListMap Map SortedMap TreeMap TrieMap"
 _NAMES = ("identifier", "operator_identifier")
 _BLOCKS = ("block", "indented_block")
+_SELECTIONS = {
+    *("field_expression", "postfix_expression", "projected_type"),
+    *("stable_identifier", "stable_type_identifier"),
+}
 _DEFINITIONS = {
     *("class_definition", "enum_definition", "full_enum_case", "function_definition"),
     *("object_definition", "trait_definition"),
 }
 
+_OF_VALUES = """arguments ascription_expression block compilation_unit do_while_expression
+    finally_clause for_expression guard if_expression indented_block interpolation match_expression
+    method_value parenthesized_expression prefix_expression return_expression template_body
+    throw_expression try_expression tuple_expression vararg while_expression"""
 # Where an expression stands for its value: by the parent's type, in these fields or else anywhere.
 _READ_IN: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(
-        """arguments ascription_expression block compilation_unit do_while_expression finally_clause
-        for_expression guard if_expression indented_block interpolation match_expression
-        method_value parenthesized_expression prefix_expression return_expression template_body
-        throw_expression try_expression tuple_expression vararg while_expression""".split(),
-        (),
-    ),
+    **dict.fromkeys(_OF_VALUES.split(), ()),
     **dict.fromkeys(["field_expression", "val_definition", "var_definition"], ("value",)),
     **dict.fromkeys(["case_clause", "function_definition", "given_definition"], ("body",)),
     **dict.fromkeys(["class_parameter", "parameter"], ("default_value",)),
@@ -99,7 +101,7 @@ class ScalaSyntax(Declarations):
                 return *named[:-1], either(named[-1], tagged(named[-1], keys.ANY))
             return named
         if name == "this":
-            return (THIS,)
+            return (THIS,) if _is_delegation(call) else (THIS, INSTANCE, routes.INVOKE)
         start = then(self.value(receiver)) if receiver else ()
         if name[0].isupper() and call.type == "call_expression":
             return *start, name, keys.applied(name, count)
@@ -167,12 +169,6 @@ class ScalaSyntax(Declarations):
         return expected and (*expected, f"{routes.PARAMETER}0")
 
 
-_SELECTIONS = {
-    *("field_expression", "postfix_expression", "projected_type"),
-    *("stable_identifier", "stable_type_identifier"),
-}
-
-
 def _named(name: str) -> Route:
     if name in ("this", "super"):
         return THIS, INSTANCE if name == "this" else routes.SUPER
@@ -210,6 +206,14 @@ def _parts(call: Node) -> tuple[Node | None, str, int | None]:
     if named is None:
         return None, "", None
     return part(named, "value"), _last_name(named), count
+
+
+def _is_delegation(call: Node) -> bool:
+    """Whether `this(...)` starts a constructor. Anywhere else, it applies the object."""
+    holder = call.parent
+    while holder and holder.type in ("call_expression", *_BLOCKS):
+        holder = holder.parent
+    return holder is not None and text(part(holder, "name")) == "this"
 
 
 def _is_argument(node: Node) -> bool:
