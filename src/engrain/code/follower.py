@@ -13,6 +13,7 @@ from engrain.code.values import OUTSIDE, UNKNOWN, Form, Value
 
 MAX_DEPTH = 50  # of aliases, re-exports and bases followed for one route
 
+_MAX_DELEGATES = 6
 _CALLBACK = (f"{routes.PARAMETER}0", f"{routes.PARAMETER}0")
 _USES = (_CALLBACK, (routes.CALL,))
 _OPENED_BY = {
@@ -30,6 +31,7 @@ class Follower:
         self.view, self._language = view, language
         self.finder, self.classes = Finder(self, language), Classes(self, language)
         self._depth = 0
+        self._delegates: dict[Value, Value] = {}
         self._values: dict[tuple[str, Route], Value] = {}
 
     def follow(self, path: str, route: Route) -> Value:
@@ -96,11 +98,9 @@ class Follower:
                 value = result
             elif step[0] == "(":
                 value = self._step(value, step)
-            elif (owner := self._or_container(self.held(value), step)).containers:
-                use = next((u for u in _USES if route[done : done + len(u)] == u), ())
-                value, done = self._of_container(owner, step, use), done + len(use)
             else:
-                value = self._member(value, owner, step)
+                value, taken = self._member(value, step, route[done : done + 2])
+                done += taken
         return value
 
     def _result(self, function: Value, named: str) -> Value | None:
@@ -112,13 +112,17 @@ class Follower:
                     return self.follow(function.path, results[key]).doubted(function.confidence)
         return None
 
-    def _or_container(self, value: Value, member: str = "") -> Value:
-        """The standard container that an object's class extends, if the class lacks the member."""
+    def _delegate(self, value: Value) -> Value:
+        """What answers for an object that lacks a member: a container that it extends, say."""
         if value.form is not Form.INSTANCE or value.containers:
-            return value
-        base = self.finder.member(value, routes.CONTAINER)
-        is_meant = base and base.containers and not (member and self.finder.member(value, member))
-        return base if base and is_meant else value
+            return UNKNOWN
+        if value not in self._delegates:
+            found = self.finder.member(value, routes.CONTAINER)
+            if not found and self._language.delegate:
+                found = self.finder.member(value, self._language.delegate)
+                found = found and self.held(found).doubted()
+            self._delegates[value] = found or UNKNOWN
+        return self._delegates[value]
 
     def _start(self, path: str, head: str) -> Value:
         mark, name = head[0], head[1:]
@@ -138,7 +142,8 @@ class Follower:
             return UNKNOWN if start == OUTSIDE else start.doubted()
         value = self.held(start)
         if step in _OPENED_BY:
-            value = value if step == routes.UNBOX else self._or_container(value)
+            if step != routes.UNBOX and (delegate := self._delegate(value)).containers:
+                value = delegate
             if value.containers and value.containers[-1] in _OPENED_BY[step]:
                 return value._replace(containers=value.containers[:-1])
             if step == routes.INDEX and value.form is Form.INSTANCE:
@@ -161,13 +166,21 @@ class Follower:
             return value
         return value.as_a(Form.SUPER if step == routes.SUPER else Form.INSTANCE)
 
-    def _member(self, named: Value, owner: Value, name: str) -> Value:
+    def _member(self, named: Value, name: str, following: Route) -> tuple[Value, int]:
+        """Also how many of the following steps it has taken, as they use a container's member."""
+        owner = self.held(named)
         if named is not owner and (added := self.classes.added(named, name)):
-            return added  # to a variable, whatever it holds
-        if owner.form is Form.OUTSIDE or owner.form is Form.UNKNOWN:
-            return owner
-        missing = OUTSIDE if owner.form is Form.PACKAGE else UNKNOWN
-        return self.finder.member(owner, name) or missing
+            return added, 0  # to a variable, whatever it holds
+        for _ in range(_MAX_DELEGATES):
+            if owner.containers:
+                use = next((use for use in _USES if following[: len(use)] == use), ())
+                return self._of_container(owner, name, use), len(use)
+            if not owner.path:  # unknown, or outside
+                return owner, 0
+            if found := self.finder.member(owner, name):
+                return found, 0
+            owner = OUTSIDE if owner.form is Form.PACKAGE else self._delegate(owner)
+        return UNKNOWN, 0
 
     def _parameter(self, value: Value, position: int) -> Value:
         function = self.invoked(value)

@@ -49,6 +49,8 @@ class Language:
     declares_locals: bool = False
     """Whether a local name means its latest declaration, rather than all that is assigned to it."""
     later_bases_first: bool = False
+    delegate: str = ""
+    """The key of a member that is asked for whatever an object lacks, though it is no base."""
 
     # Modules.
     free_names: bool = False
