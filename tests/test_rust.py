@@ -24,6 +24,11 @@ CASES = {
             parse();
             parse::load();  // -> src/parse.rs::load
         }
+        mod group { mod a; mod b; }
+        --- src/group/a.rs
+        pub fn load() {}
+        --- src/group/b.rs
+        fn f() { super::a::load(); }  // -> src/group/a.rs::load
         --- src/parse.rs
         pub fn parse() {}
         pub fn load() {}
@@ -136,9 +141,13 @@ CASES = {
         impl<T: Shape> Shape for Box<T> {
             fn area(&self) { (**self).area() }  // -> ^src/lib.rs::Shape.area, src/lib.rs::Shape.area
         }
+        #[derive(Clone)]
         struct Framed(Square);
+        struct Hung(Framed);
+        impl Clone for Square { fn clone(&self) -> Self {} }
         impl std::ops::Deref for Framed { type Target = Square; }
-        fn f(framed: Framed) { framed.area(); }  // -> Square.area?
+        impl Deref for Hung { type Target = Framed; }
+        fn f(hung: Hung) { hung.area(); hung.clone(); }  // -> Square.area?
     """,
     "receivers": """
         --- lib.rs

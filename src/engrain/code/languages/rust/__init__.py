@@ -3,6 +3,9 @@
 from engrain.code.languages.language import Language, yielding
 from engrain.code.routes import BOX, MAPPING, SEQUENCE
 
+DEREF = "<deref>"
+"""The key of the `Target` in an `impl Deref`."""
+
 _STILL_SEQUENCE = """as_mut as_mut_slice as_ref as_slice by_ref chain cloned collect copied drain
     filter into_iter iter iter_mut peekable rev skip skip_while step_by take take_while to_vec"""
 _ONE_OF_SEQUENCE = """back back_mut find first first_mut front front_mut get get_mut last last_mut
@@ -21,6 +24,7 @@ LANGUAGES = (
         resolver="rust.crates:RustResolver",
         manifests=("Cargo.toml",),
         declares_locals=True,
+        delegate=DEREF,
         free_names=True,
         container_members={
             SEQUENCE: yielding((), "remove swap_remove")

@@ -63,8 +63,9 @@ class RustResolver(Resolver):
     def _parent(self, path: str) -> str | None:
         if self._is_root(path):
             return None
-        folder = dirname(dirname(path) if basename(path) == "mod.rs" else path)
-        return self._first([f"{folder}.rs", join(folder, "mod.rs")]) or self._root_in(folder)
+        folder = dirname(dirname(path) if basename(path) in ("mod.rs", "") else path)
+        found = self._first([f"{folder}.rs", join(folder, "mod.rs")]) or self._root_in(folder)
+        return found or f"{folder}/"  # an inline module, of which only the files can be found
 
     def _root(self, path: str) -> str | None:
         if self._is_root(path):
@@ -123,7 +124,9 @@ class RustResolver(Resolver):
         """The folders of the project's libraries that a package can name, its own included."""
         manifest, found = self._manifests[folder], {self._crate_name(folder): folder}
         platforms = _table(manifest, "target").values()
-        for table in (_table(own, kind) for own in (manifest, *platforms) for kind in _DEPENDENCIES):
+        for table in (
+            _table(own, kind) for own in (manifest, *platforms) for kind in _DEPENDENCIES
+        ):
             for key, given in table.items():
                 if (place := self._dependency(folder, key, _table(given))) is not None:
                     is_renamed = key != _table(self._manifests.get(place), "package").get("name")

@@ -142,7 +142,9 @@ def _used(
         named = (*route[:-1], either(*ends.values()))
         for key, end in ends.items():
             if key not in defined:  # `use log::log` does not hide the crate
-                yield Import(named, key, (MODULE + FREE + alias,) if key == route[0] else (*route[:-1], end))
+                yield Import(
+                    named, key, (MODULE + FREE + alias,) if key == route[0] else (*route[:-1], end)
+                )
 
 
 def _inline_modules(node: Node) -> list[Node]:

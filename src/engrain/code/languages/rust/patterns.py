@@ -44,7 +44,9 @@ def bound_by(pattern: Node, start: Route = ()) -> Iterator[tuple[str, Route]]:
             if not (name := name_of(node))[:1].isupper():  # or else a constant or a variant
                 yield name, steps
         elif node is pattern or not names_its_type(node):
-            waiting += [(inner, (*steps, *more)[: routes.MAX_STEPS]) for inner, more in _parts(node)]
+            waiting += [
+                (inner, (*steps, *more)[: routes.MAX_STEPS]) for inner, more in _parts(node)
+            ]
 
 
 def _parts(node: Node) -> Iterator[tuple[Node, Route]]:

@@ -26,6 +26,8 @@
 (ordered_field_declaration_list type: (_) @field @type)
 (tuple_type (_) @field @type) @receiver
 (enum_variant name: (_) @field) @value
+; Derived methods have no symbol, but they hide those of what the type dereferences to.
+[(struct_item name: (_) @field) (enum_item name: (_) @field)]
 [(const_item name: (_) @bind type: (_) @type) (static_item name: (_) @bind type: (_) @type)] @variable
 
 (parameter pattern: (_) @bind type: (_) @type (#not-eq? @bind "self")) @parameter

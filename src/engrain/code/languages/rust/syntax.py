@@ -10,15 +10,23 @@ from tree_sitter import Language, Node
 
 from engrain.code import routes
 from engrain.code.extraction import Traits
-from engrain.code.languages.rust import paths, patterns
+from engrain.code.languages.rust import DEREF, paths, patterns
 from engrain.code.languages.rust.macros import BANG, Macros
 from engrain.code.languages.rust.types import RustTypes
 from engrain.code.languages.syntax import Import, children, part, text
 from engrain.code.routes import BOX, INSTANCE, SAME, SEQUENCE, THIS, UNBOX, Route, tagged, then
 
-_TEST = re.compile(r"(?:\w+::)*(?:test|bench|rstest|test_case)\b|cfg\((?:all\((?:[^()]*, *)?)?test\b")
-_DERIVED = {"clone", "cmp", "eq", "fmt", "hash", "ne", "partial_cmp", "to_owned", "to_string"}
-_HOLDING = {"Some": BOX, "Ok": BOX, f"vec{BANG}": SEQUENCE, f"ready{BANG}": UNBOX, f"dbg{BANG}": SAME}
+_TEST = re.compile(
+    r"(?:\w+::)*(?:test|bench|rstest|test_case)\b|cfg\((?:all\((?:[^()]*, *)?)?test\b"
+)
+_DERIVED = {"Clone": "clone", "Debug": "fmt", "Hash": "hash", "Ord": "cmp", "PartialEq": "eq"}
+_HOLDING = {
+    "Some": BOX,
+    "Ok": BOX,
+    f"vec{BANG}": SEQUENCE,
+    f"ready{BANG}": UNBOX,
+    f"dbg{BANG}": SAME,
+}
 """The step from the first argument of each of these to its result."""
 
 
@@ -70,6 +78,14 @@ class RustSyntax(RustTypes):
         return paths.name_of(node)
 
     def keys(self, name: str, role: str, node: Node) -> Sequence[str]:
+        if role == "field" and node.parent and node.parent.type in ("enum_item", "struct_item"):
+            derives = (own for own in paths.attributes(node.parent) if "derive" in own)
+            return [
+                _DERIVED[word] for word in re.findall(r"\w+", " ".join(derives)) if word in _DERIVED
+            ]
+        block = _block_of(node) if role == "alias" and name == "Target" else None
+        if block and text(part(block, "trait")).endswith("Deref"):
+            return name, DEREF
         return (patterns.field_key(node) if role == "field" else paths.key_defined(node, name),)
 
     def traits(self, definition: Node, name: str) -> Traits:
@@ -139,19 +155,29 @@ class RustSyntax(RustTypes):
 
     def _result(self, call: Node) -> Route | None:
         """What a call yields, where the function may be the standard library's or derived."""
-        function, first = part(call, "function"), next(iter(children(part(call, "arguments"))), None)
+        function, first = (
+            part(call, "function"),
+            next(iter(children(part(call, "arguments"))), None),
+        )
         if function and function.type == "field_expression":
             name, receiver = text(part(function, "field")), part(function, "value")
             if name in ("clone", "to_owned") and first is None:
                 return self.value(receiver)
             # Some locks return their guard in a Result, and some do not.
-            if name in ("expect", "unwrap") and text(receiver).endswith((".lock()", ".read()", ".write()")):
+            if name in ("expect", "unwrap") and text(receiver).endswith(
+                (".lock()", ".read()", ".write()")
+            ):
                 return then(self.value(receiver), UNBOX)
         elif function:
             name, owner = paths.segments(function)[-1], part(function, "path")
             if name in _HOLDING and first:
                 return then(self.value(first), _HOLDING[name])
-            if owner and first and name in ("clone", "new", "pin") and (step := self.container(owner)):
+            if (
+                owner
+                and first
+                and name in ("clone", "new", "pin")
+                and (step := self.container(owner))
+            ):
                 return then(self.value(first), step)
             if owner and name == "default" and paths.segments(owner)[-1][:1].isupper():
                 return then(self.value(owner), INSTANCE)
@@ -161,9 +187,10 @@ class RustSyntax(RustTypes):
         """From an arm that passes on part of what was matched, as `Ok(x) => x` does."""
         for arm in children(part(match, "body")):
             pattern, result = part(arm, "pattern"), part(arm, "value")
-            if pattern and result and result.type == "identifier":
-                if steps := dict(patterns.bound_by(pattern)).get(text(result)):
-                    return then(self.value(part(match, "value")), *steps)
+            is_name = result and result.type == "identifier"
+            bound = dict(patterns.bound_by(pattern)) if pattern and is_name else {}
+            if is_name and (steps := bound.get(text(result))):
+                return then(self.value(part(match, "value")), *steps)
         return ()
 
     def callee(self, call: Node) -> Route:
@@ -179,11 +206,7 @@ class RustSyntax(RustTypes):
         return self.value(function) or ()
 
     def fallback(self, call: Node) -> Route:
-        function = _function_of(call)
-        if function and function.type == "field_expression":  # through `Deref`
-            *receiver, name = self.callee(call) or ("",)
-            return (*receiver, "Target", name) if receiver and name not in _DERIVED else ()
-        if call.type == "macro_invocation" or text(function).endswith(BANG):
+        if call.type == "macro_invocation" or text(_function_of(call)).endswith(BANG):
             named = self.callee(call)  # the crate's root lends its macros to every module
             return (routes.MODULE + "crate", *named) if len(named) == 1 else ()
         return ()

@@ -47,8 +47,10 @@ class RustTypes(Syntax):
 
     def path(self, node: Node) -> Route:
         *start, last = paths.segments(node)
+        if not last or not all(start[1:]):  # a broken parse can lose a name
+            return ()
         if not start:
-            return (routes.THIS if last == "Self" else paths.key_of(last),) if last else ()
+            return (routes.THIS if last == "Self" else paths.key_of(last),)
         first: Node | None = node
         while first and first.type in _SCOPED:
             first = part(first, "path")
@@ -86,11 +88,13 @@ class RustTypes(Syntax):
         around: Node | None = at
         while around:
             if around.type.endswith("_item"):
-                clauses = (n for n in around.children if n.type in ("type_parameters", "where_clause"))
+                clauses = (
+                    n for n in around.children if n.type in ("type_parameters", "where_clause")
+                )
                 for own in (own for clause in clauses for own in children(clause)):
-                    if text(part(own, 0)) == name:
-                        if found := next(_telling(part(own, "bounds")), None):
-                            return found
+                    bounds = part(own, "bounds") if text(part(own, 0)) == name else None
+                    if found := next(_telling(bounds), None):
+                        return found
             around = around.parent
         return None
 
@@ -101,6 +105,8 @@ def _telling(bounds: Node | None) -> Iterator[Node]:
         node = waiting.pop()
         if node.type == "bounded_type":
             waiting += children(node)[::-1]
-        elif node.type not in _NO_TYPES:
-            if paths.segments(part(node, "trait") or node)[-1] not in _COMMON_BOUNDS:
-                yield node
+        elif (
+            node.type not in _NO_TYPES
+            and paths.segments(part(node, "trait") or node)[-1] not in _COMMON_BOUNDS
+        ):
+            yield node
