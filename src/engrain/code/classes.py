@@ -95,7 +95,8 @@ class Classes:
             (path, route) for path, name in holders for route in self._view.shape(path, name).bases
         ]
         for path, route in reversed(given) if self._language.later_bases_first else given:
-            yield self.as_class(self._follower.follow(path, route))
+            # Not `follow`: a base that is named within the class may be what is being followed.
+            yield self.as_class(self._follower.walk(path, route)) if route else UNKNOWN
 
     def as_class(self, value: Value) -> Value:
         value = self._follower.held(value)

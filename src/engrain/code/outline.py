@@ -122,7 +122,8 @@ class Outline:
         if node.id in found.by_node:
             return
         if "owner" in captures:
-            self._extend(captures["owner"][0], extent.start_byte, extent.end_byte)
+            head = captures.get("body", [extent])[0] if role == "class" else extent  # has the bases
+            self._extend(captures["owner"][0], head.start_byte, extent.end_byte)
         name = self._syntax.name(captures["name"][0])
         around = found.by_name[found.container().shape].whole_name
         definition = found.symbol(name, _SYMBOLS[role], extent)
@@ -138,6 +139,9 @@ class Outline:
             self._add(found.scope, key, itself)
         if traits and Traits.CONSTRUCTOR in traits:
             self._add(found.scope, routes.CONSTRUCTOR, itself)
+        if "hoisted" in captures and found.scope.parent:
+            for key in self._syntax.keys(name, "hoisted", node):
+                self._add(found.scope.parent, key, itself)
 
     def _define(self, node: Node, role: str, captures: Captures) -> None:
         if node.id not in self._taken:

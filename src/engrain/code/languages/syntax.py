@@ -10,6 +10,7 @@ patterns capture one node as a definition or as a binding, the earlier pattern w
 | [`type`, `value`] | What a function returns, or what an alias stands for |
 | [`extent`] | The symbol's whole text, if it is more than the node |
 | [`owner`] | The type that it is a member of, though it is defined outside that type |
+| [`hoisted`] | Its `keys` for that role are bound in the scope around its class |
 | `lambda` or `object`; [`body`, `type`, `value`] | A function or a class that is no symbol |
 | `extension`; `owner`; [`body`] | A block that adds members or bases to a type |
 | `namespace`; `name`; [`body`] | A package; with no body, to the end of the enclosing scope |
