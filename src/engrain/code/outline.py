@@ -364,7 +364,8 @@ class Outline:
         scope = found.container()
         heir = found.by_name[scope.shape]
         if heir.kind in ("class", "interface", "extension"):
-            heir.bases.append(Binding(Origin.DECLARED, route, scope, node.start_byte))
+            place = 0 if "mixin" in captures else len(heir.bases)
+            heir.bases.insert(place, Binding(Origin.DECLARED, route, scope, node.start_byte))
             if (typed := self._syntax.instance_of(node)) and typed[-1][0] == "{":
                 self._add(scope, routes.CONTAINER, self._binding({"type": [node]}, node))
             relation = Relation.INHERITS if heir.number > 0 else Relation.REFERENCES

@@ -27,6 +27,7 @@ patterns capture one node as a definition or as a binding, the earlier pattern w
 | `outer` | A name that belongs to an enclosing scope |
 | `import`, `export` | A statement for the method of that name |
 | `base` | A type that the enclosing class inherits from or implements |
+| [`mixin`] | Its members come before those of the bases that are named earlier |
 | `call`; [`name`] | A node for `callee`, and the node whose line is the call's |
 | `read`; [`name`] | As `call` if it names a method, which needs no parentheses; else a mention |
 | `reference` | A type or a value that is mentioned; of those that start alike, the longest |
@@ -155,7 +156,7 @@ class Syntax:
         """One level of `value`, which is what it calls for the parts."""
         kind = node.type
         if kind in self.names:
-            return (self.name(node),)
+            return (own,) if (own := self.name(node)) else ()  # a broken parse can lose it
         if kind in self.members:
             owner, name = (part(node, which) for which in self.members[kind])
             return then(self.value(owner), self.name(name)) if name and name.text else ()
