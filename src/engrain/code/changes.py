@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from typing import NamedTuple
 
 from engrain.base.errors import EngrainError
@@ -20,7 +21,8 @@ from engrain.code.graph import CodeGraph
 from engrain.code.languages import language_of
 from engrain.code.passages import text_of
 from engrain.code.settings import read_settings
-from engrain.code.workers import Job, extract_all
+from engrain.code.tasks import Extract
+from engrain.code.workers import Workers
 
 
 class Difference(NamedTuple):
@@ -40,13 +42,14 @@ def difference(checkout: Checkout, graph: CodeGraph, ref: str) -> Difference:
             else not os.path.lexists(checkout.root / path)
         )
     }
-    jobs = [
-        Job(path, language.name, source)
+    tasks = [
+        (path, Extract(language.name, source))
         for path, source in zip(suspects, _contents(checkout, list(suspects.values())), strict=True)
         if (language := language_of(path))
         and (path not in files or decode(source) != _source(graph, files[path]))
     ]
-    before = dict(extract_all(jobs, len(jobs)))
+    with closing(Workers()) as workers:
+        before = dict(workers.extract(tasks, len(tasks)))
     found = Difference([], [], [])
     for path in sorted({*before, *(files.keys() - blobs.keys())}):
         old = before.get(path, "")

@@ -19,12 +19,13 @@ class Classes:
     def __init__(self, follower: Follower, language: Language) -> None:
         self._follower, self._view, self._language = follower, follower.view, language
         self._lineages: dict[Holder, list[Value]] = {}
+        self._bases: dict[Holder, list[Value]] = {}
         self._keys: dict[Holder, frozenset[str]] = {}
         self._has_additions = self._view.has_package(registry.ADDITIONS)
 
     def member(self, owner: Value, key: str) -> Value | None:
         confidence, unknown = Confidence.EXTRACTED, None
-        for ancestor in self.lineage(owner)[owner.form is Form.SUPER :]:
+        for ancestor in self.lineage(owner)[owner.form == Form.SUPER :]:
             if ancestor is UNKNOWN:  # a base from outside the project might have answered first
                 confidence = Confidence.INFERRED
                 continue
@@ -33,7 +34,7 @@ class Classes:
             if route:
                 found: Value | None = self._follower.follow(ancestor.path, route)
             else:
-                found = self.added(ancestor, key)
+                found = self.added(ancestor, key) if self._has_additions else None
             if not found and shape.kind == "module":
                 found = self._follower.finder.by_wildcard(ancestor.path, ancestor.name, key)
             if found and (route or found is not UNKNOWN):
@@ -57,7 +58,7 @@ class Classes:
         shape, target = self._view.shape(*holder), Value(Form.SHAPE, *holder)
         if shape.kind == "extension":
             target = self._follower.follow(holder[0], shape.yields)
-            if owner.form is Form.PACKAGE or target.form is Form.PACKAGE:
+            if owner.form == Form.PACKAGE or target.form == Form.PACKAGE:
                 return (target.form, target.name) == (owner.form, owner.name)
             if target[1:3] != owner[1:3]:
                 target = self._follower.held(target)
@@ -67,7 +68,7 @@ class Classes:
 
     def whole_name(self, value: Value) -> str:
         return (
-            self._view.shape(value.path, value.name).whole_name if value.form is Form.SHAPE else ""
+            self._view.shape(value.path, value.name).whole_name if value.form == Form.SHAPE else ""
         )
 
     def lineage(self, of: Value) -> list[Value]:
@@ -88,8 +89,13 @@ class Classes:
                 self._lineages[key] = [itself, *reversed(dict.fromkeys(reversed(ancestors)))]
         return self._lineages[key]
 
-    def bases(self, of: Value) -> Iterator[Value]:
+    def bases(self, of: Value) -> list[Value]:
         """Its own and those that were added to it. One that is outside the project is UNKNOWN."""
+        if of[1:3] not in self._bases:
+            self._bases[of[1:3]] = list(self._find_bases(of))
+        return self._bases[of[1:3]]
+
+    def _find_bases(self, of: Value) -> Iterator[Value]:
         holders = [(of.path, of.name), *self.additions(of, registry.BASES)]
         given = [
             (path, route) for path, name in holders for route in self._view.shape(path, name).bases
@@ -100,9 +106,9 @@ class Classes:
 
     def as_class(self, value: Value) -> Value:
         value = self._follower.held(value)
-        if value.form is Form.MODULE:
+        if value.form == Form.MODULE:
             value = self._follower.invoked(value)
-        if value.form is Form.INSTANCE and not value.containers:  # through an alias
+        if value.form == Form.INSTANCE and not value.containers:  # through an alias
             value = value.as_a(Form.SHAPE)
         return value if self._follower.is_class(value) else UNKNOWN
 

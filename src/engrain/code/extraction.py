@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import zlib
 from enum import IntFlag, auto
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -55,7 +55,7 @@ class Symbol(Struct, array_like=True, gc=False):
     traits: int = 0
 
 
-class Reference(Struct, array_like=True, frozen=True, gc=False):
+class Reference(NamedTuple):
     """A use of a name. For OVERRIDES and IMPLEMENTS the route leads to the symbol's own class."""
 
     symbol: int

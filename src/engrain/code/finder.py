@@ -28,16 +28,16 @@ class Finder:
         self._searching: set[tuple[str, str, str]] = set()
 
     def module(self, importer: str, module: str) -> Value | None:
-        found = self._view.module(importer, module)
-        if found is not None and found.startswith(routes.PACKAGE):
-            return Value(Form.PACKAGE, importer, found[1:])
-        return None if found is None else Value(Form.MODULE, found)
+        if (found := self._view.module(importer, module)) is None:
+            return None
+        is_package = found.startswith(routes.PACKAGE)
+        return Value(Form.PACKAGE, importer, found[1:]) if is_package else Value(Form.MODULE, found)
 
     def member(self, owner: Value, name: str) -> Value | None:
         for key in name.split(routes.OR):
-            if owner.form is Form.PACKAGE:
+            if owner.form == Form.PACKAGE:
                 found = self._in_package(owner.path, owner.name, key)
-            elif owner.form is Form.MODULE:
+            elif owner.form == Form.MODULE:
                 found = self._in_module(owner.path, key)
             elif owner.form in (Form.SHAPE, Form.INSTANCE, Form.SUPER) and not owner.containers:
                 found = self._follower.classes.member(owner, key)
@@ -78,8 +78,10 @@ class Finder:
 
     def _own(self, path: str, shape: str, name: str) -> Value | None:
         members = self._view.shape(path, shape).members or {}
-        key = next((key for key in name.split(routes.OR) if key in members), None)
-        return None if key is None else self._follower.follow(path, members[key])
+        for key in name.split(routes.OR):
+            if key in members:
+                return self._follower.follow(path, members[key])
+        return None
 
     def _in_module(self, path: str, key: str) -> Value | None:
         found = None
@@ -90,7 +92,7 @@ class Finder:
                 if key == routes.DEFAULT:
                     return whole or Value(Form.MODULE, path)
                 return whole and self._of_whole(whole, key)
-        if found and found.form is not Form.UNKNOWN:
+        if found and found.form != Form.UNKNOWN:
             return found
         return self.module(path, routes.SUBMODULE + key) or found
 
@@ -98,7 +100,7 @@ class Finder:
         if (mark := (whole.path, routes.WHOLE, key)) in self._searching:
             return None
         self._searching.add(mark)
-        found = self._follower.classes.added(whole, key) if whole.form is Form.SHAPE else None
+        found = self._follower.classes.added(whole, key) if whole.form == Form.SHAPE else None
         found = found or self.member(self._follower.held(whole), key)
         self._searching.remove(mark)
         return found
@@ -114,9 +116,9 @@ class Finder:
             return None
         prefix, plain = self._language.private_prefix, routes.bare(name)
         for source in self._wildcard_sources(path, shape):
-            if source.form is not Form.MODULE:
+            if source.form != Form.MODULE:
                 found = self.member(source, name)
-                if found and found.form is Form.PACKAGE and not self._language.relative_packages:
+                if found and found.form == Form.PACKAGE and not self._language.relative_packages:
                     found = None
             else:
                 listed = self._view.interface(source.path).exports
@@ -140,18 +142,18 @@ class Finder:
             follower, own = self._follower, self._sources.setdefault((path, shape), [])
             for route in self._view.shape(path, shape).wildcards:
                 source = follower.held(follower.walk(path, route))
-                own[:0] = [source] * (source.form is not Form.MODULE or source.path[-1] != "/")
+                own[:0] = [source] * (source.form != Form.MODULE or source.path[-1] != "/")
             sources = self._sources[path, shape] = []
             seen, waiting = {(path, shape)}, list[Value | tuple[str, Route]](reversed(own))
             while waiting:
                 last = waiting.pop()
                 source = last if isinstance(last, Value) else follower.held(follower.follow(*last))
-                if source.form is Form.PACKAGE:
+                if source.form == Form.PACKAGE:
                     sources.append(source)
                 elif source.path and not source.path.endswith("/") and source[1:3] not in seen:
                     seen.add(source[1:3])
                     sources.append(source)
-                    if source.form is Form.INSTANCE or follower.is_class(source):
+                    if source.form == Form.INSTANCE or follower.is_class(source):
                         continue  # what a class imports is its own affair
                     listed = self._view.interface(source.path).exports
                     if not (self._language.private_prefix and listed is not None):
@@ -164,7 +166,7 @@ class Finder:
         while True:
             found = self.member(Value(Form.PACKAGE, path, package), name)
             sees_inner = self._language.nested_packages or self._language.relative_packages
-            if found and (found.form is not Form.PACKAGE or sees_inner):
+            if found and (found.form != Form.PACKAGE or sees_inner):
                 return found
             if not package:
                 return found
@@ -228,7 +230,7 @@ class Finder:
         found = self.member(owner, name)
         if not found and self._follower.kind(owner) == "extension":
             target = self._follower.follow(owner.path, self._view.shape(*owner[1:3]).yields)
-            if target.form is Form.PACKAGE:  # as in `void a::f() {}`
+            if target.form == Form.PACKAGE:  # as in `void a::f() {}`
                 return self._around_package(shape.path, target.name, name)
         if not found and owner != shape and self._language.nested_packages:
             outer = self._view.shape(owner.path, owner.name).outer

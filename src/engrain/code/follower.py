@@ -55,7 +55,7 @@ class Follower:
         self._depth -= 1
 
     def kind(self, value: Value) -> ShapeKind | None:
-        is_shape = value.form is Form.SHAPE and not value.containers
+        is_shape = value.form == Form.SHAPE and not value.containers
         return self.view.shape(value.path, value.name).kind if is_shape else None
 
     def is_class(self, value: Value) -> bool:
@@ -64,13 +64,15 @@ class Follower:
     def held(self, value: Value) -> Value:
         """What a variable holds, an alias stands for or an extension extends; or else itself."""
         for _ in range(MAX_DEPTH):
+            if value.form != Form.SHAPE:
+                return value
             kind = self.kind(value)
             if kind not in ("variable", "property", "alias", "extension"):
                 return value
             inner = self._yielded(value)
             if kind == "extension":
                 inner = self._yielded(inner) if self.kind(inner) in ("variable", "alias") else inner
-                inner = inner.as_a(Form.SHAPE) if inner.form is Form.INSTANCE else inner
+                inner = inner.as_a(Form.SHAPE) if inner.form == Form.INSTANCE else inner
                 return inner if self.kind(inner) in ("class", "interface") else value
             value = inner
         return UNKNOWN
@@ -78,9 +80,9 @@ class Follower:
     def invoked(self, value: Value) -> Value:
         """The function or the class that runs when the value is called."""
         value = self.held(value)
-        if value.form is Form.MODULE:
+        if value.form == Form.MODULE:
             value = self.held(self.finder.member(value, routes.WHOLE) or UNKNOWN)
-        if value.form is not Form.INSTANCE or value.containers:
+        if value.form != Form.INSTANCE or value.containers:
             return value
         if self.kind(value.as_a(Form.SHAPE)) == "function":  # an object of a function type
             return value.as_a(Form.SHAPE) if value.name.startswith("<") else UNKNOWN
@@ -114,7 +116,7 @@ class Follower:
 
     def _delegate(self, value: Value) -> Value:
         """What answers for an object that lacks a member: a container that it extends, say."""
-        if value.form is not Form.INSTANCE or value.containers:
+        if value.form != Form.INSTANCE or value.containers:
             return UNKNOWN
         if value not in self._delegates:
             found = self.finder.member(value, routes.CONTAINER)
@@ -146,7 +148,7 @@ class Follower:
                 value = delegate
             if value.containers and value.containers[-1] in _OPENED_BY[step]:
                 return value._replace(containers=value.containers[:-1])
-            if step == routes.INDEX and value.form is Form.INSTANCE:
+            if step == routes.INDEX and value.form == Form.INSTANCE:
                 return self._step(
                     self.finder.member(value, routes.SUBSCRIPT) or UNKNOWN, routes.CALL
                 )
@@ -160,7 +162,7 @@ class Follower:
             return self._yielded(callee) if self.kind(callee) == "function" else UNKNOWN
         if step.startswith(routes.PARAMETER):
             return self._parameter(value, int(step[len(routes.PARAMETER) :]))
-        if value.form is Form.MODULE:
+        if value.form == Form.MODULE:
             value = self.invoked(value)
         if value.form not in (Form.SHAPE, Form.INSTANCE) or value.containers:
             return value
@@ -179,14 +181,14 @@ class Follower:
                 return owner, 0
             if found := self.finder.member(owner, name):
                 return found, 0
-            owner = OUTSIDE if owner.form is Form.PACKAGE else self._delegate(owner)
+            owner = OUTSIDE if owner.form == Form.PACKAGE else self._delegate(owner)
         return UNKNOWN, 0
 
     def _parameter(self, value: Value, position: int) -> Value:
         function = self.invoked(value)
         if self.is_class(function):
             function = self.finder.member(function, routes.CONSTRUCTOR) or UNKNOWN
-        elif function is UNKNOWN and value.form is Form.INSTANCE and not value.containers:
+        elif function is UNKNOWN and value.form == Form.INSTANCE and not value.containers:
             function = self._only_method(value)
         if self.kind(function) != "function":
             return UNKNOWN

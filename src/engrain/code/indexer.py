@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
@@ -15,12 +16,16 @@ from engrain.code.cache import Cache, Entry, Index, Summary
 from engrain.code.discovery import Listing, read_file, unreadable
 from engrain.code.extraction import Extraction
 from engrain.code.languages import language_of
-from engrain.code.linker import Linker
+from engrain.code.linker import Linker, Links
 from engrain.code.results import Changes
-from engrain.code.workers import Job, extract_all
+from engrain.code.tasks import Extract
+from engrain.code.workers import Workers
 
 SETTLED_NANOSECONDS = 2 * 10**9
 """A file this fresh could change again within the tick of a coarse file system's clock."""
+
+LINKED_IN_PROCESS = 300
+"""Up to this many files are linked sooner than the workers could be sent the project."""
 
 EMPTY = Index(Summary("", 0, b"", {}, {}), {}, {})
 
@@ -36,8 +41,13 @@ class Indexer:
         self._entries: dict[str, Entry] = {}
         self._results: dict[bytes, Extraction | str] = {}
         self._skipped = dict(listing.skipped)
+        self._workers = Workers()
 
     def run(self, *, rescan: bool) -> tuple[Index, Changes]:
+        with closing(self._workers):
+            return self._run(rescan)
+
+    def _run(self, rescan: bool) -> tuple[Index, Changes]:
         parsed = self._read_all(rescan)
         entries, files = {}, {}
         for path, entry in sorted(self._entries.items()):
@@ -90,13 +100,15 @@ class Indexer:
                 suspects.append(path)
         parsed = 0
         if suspects:
-            for digest, result in extract_all(self._jobs(suspects, rescan), len(suspects)):
+            for digest, result in self._workers.extract(
+                self._tasks(suspects, rescan), len(suspects)
+            ):
                 self._results[digest] = result
                 parsed += 1
             self._progress("Parsing", len(suspects), len(suspects))
         return parsed
 
-    def _jobs(self, paths: list[str], retry: bool) -> Iterator[Job[bytes]]:
+    def _tasks(self, paths: list[str], retry: bool) -> Iterator[tuple[bytes, Extract]]:
         """Read each file, and yield those whose content has never been extracted."""
         seen = set(self._before.extractions)
         for done, path in enumerate(paths):
@@ -121,7 +133,7 @@ class Indexer:
                 if cached := self._cache.extraction(digest):
                     self._results[digest] = cached
                 else:
-                    yield Job(digest, language.name, source)
+                    yield digest, Extract(language.name, source)
 
     def _extraction(self, digest: bytes) -> Extraction | str:
         return self._results.get(digest) or self._before.extractions[digest]
@@ -129,15 +141,21 @@ class Indexer:
     def _link(
         self, entries: dict[str, Entry], files: dict[str, Extraction], layout_changed: bool
     ) -> int:
-        linker, relinked = Linker(files, self._listing.manifests), 0
-        for done, path in enumerate(files):
-            self._progress("Linking", done, len(files))
-            links = entries[path].links
-            if links is None or not linker.still_holds(path, links, layout_changed):
-                entries[path] = replace(entries[path], links=linker.link(path))
-                relinked += 1
-        self._progress("Linking", len(files), len(files))
-        return relinked
+        linker, manifests = Linker(files, self._listing.manifests), self._listing.manifests
+        stale = [
+            path
+            for path in files
+            if not ((own := entries[path].links) and linker.still_holds(path, own, layout_changed))
+        ]
+        made: Iterable[tuple[str, Links | str]] = ((path, "") for path in stale)
+        if len(stale) > LINKED_IN_PROCESS and len(self._workers) > 1:
+            made = self._workers.link(stale, files, manifests)
+        for done, (path, links) in enumerate(made):
+            self._progress("Linking", done, len(stale))
+            links = linker.link(path) if isinstance(links, str) else links
+            entries[path] = replace(entries[path], links=links)
+        self._progress("Linking", len(stale), len(stale))
+        return len(stale)
 
 
 def _content_root(entries: dict[str, Entry], manifests: bytes) -> str:

@@ -45,7 +45,7 @@ def references(outline: Outline, names: Names, shapes: Shapes) -> list[Reference
             heir = outline.found.symbols[symbol].name if relation is inherits else ""
             lines[symbol, relation, resolved, heir, ()].append(line)
     _add_heritage(outline, shapes, lines)
-    return [Reference(*key, found) for key, found in lines.items()]
+    return [Reference._make((*key, found)) for key, found in lines.items()]
 
 
 @lru_cache(50_000)

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from engrain.graph.relations import Confidence
 
 
-class Form(Enum):
-    UNKNOWN = auto()
-    OUTSIDE = auto()  # something that the project does not define
-    PACKAGE = auto()
-    MODULE = auto()  # a file, or a folder whose path ends in a slash
-    SHAPE = auto()
-    INSTANCE = auto()
-    SUPER = auto()
+class Form:
+    """Not an enum, whose members are slow to read and to hash."""
+
+    UNKNOWN: Final = "unknown"
+    OUTSIDE: Final = "outside"  # something that the project does not define
+    PACKAGE: Final = "package"
+    MODULE: Final = "module"  # a file, or a folder whose path ends in a slash
+    SHAPE: Final = "shape"
+    INSTANCE: Final = "instance"
+    SUPER: Final = "super"
 
 
 class Value(NamedTuple):
-    form: Form
+    form: str
     path: str = ""
     name: str = ""
     confidence: Confidence = Confidence.EXTRACTED
@@ -31,7 +32,7 @@ class Value(NamedTuple):
             return self
         return self._replace(confidence=confidence)
 
-    def as_a(self, form: Form) -> Value:
+    def as_a(self, form: str) -> Value:
         return Value(form, self.path, self.name, self.confidence)
 
 

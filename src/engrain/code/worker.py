@@ -1,4 +1,4 @@
-"""The program of a worker process: frames of source in, frames of extractions out."""
+"""The program of a worker process: a frame of tasks in, a frame of their results out."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from msgspec.msgpack import Decoder, encode
 from engrain.base.frames import read_frame, write_frame
 from engrain.code.extractor import Extractor
 from engrain.code.languages import LANGUAGES
+from engrain.code.linker import Linker
+from engrain.code.tasks import Extract, Link, Load
 
 
 @cache
@@ -21,16 +23,26 @@ def _extractor(language: str) -> Extractor:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides, by closing our input
-    gc.set_threshold(50_000)  # a file makes many short-lived objects and few cycles
-    requests = Decoder(tuple[str, bytes])
+    gc.disable()  # a file's objects are all young until it is done, so collect between files
+    requests: Decoder[list[Extract | Link] | Load] = Decoder(list[Extract | Link] | Load)
+    linker = Linker({}, {})
     write_frame(sys.stdout.buffer, b"")  # ready
-    while (request := read_frame(sys.stdin.buffer)) is not None:
-        language, source = requests.decode(request)
-        try:
-            reply = _extractor(language).extract(source)
-        except Exception as error:  # one file must not cost the others
-            reply = f"the parser failed: {type(error).__name__}"
-        write_frame(sys.stdout.buffer, encode(reply))
+    while (frame := read_frame(sys.stdin.buffer)) is not None:
+        request = requests.decode(frame)
+        if isinstance(request, Load):
+            linker = Linker(request.files, request.manifests)
+            continue
+        results: list[object] = []
+        for task in request:
+            try:
+                if isinstance(task, Link):
+                    results.append(linker.link(task.path))
+                else:
+                    results.append(_extractor(task.language).extract(task.source))
+            except Exception as error:  # one file must not cost the others
+                results.append(f"the parser failed: {type(error).__name__}")
+            gc.collect(0)
+        write_frame(sys.stdout.buffer, encode(results))
 
 
 if __name__ == "__main__":

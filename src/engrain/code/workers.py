@@ -1,4 +1,4 @@
-"""Extracting files in worker processes, so that parsing uses every core and a crash costs a file.
+"""Extracting and linking in worker processes, so that every core is used and a crash costs a file.
 
 These are plain subprocesses: `multiprocessing` would run the caller's main script again, or fork
 a process that has threads, and would pickle.
@@ -10,68 +10,129 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Generic, NamedTuple, TypeVar
+from typing import TypeVar
 
 from msgspec.msgpack import Decoder, encode
+from msgspec.structs import replace
 
 from engrain.base.errors import EngrainError
 from engrain.base.frames import read_frame, write_frame
 from engrain.code.extraction import Extraction
+from engrain.code.linker import Links
+from engrain.code.tasks import Extract, Link, Load
+from engrain.search.bags import Bags
 
 MAX_WORKERS = 8
 FILES_PER_WORKER = 20  # fewer do not repay the start of a process
 SECONDS_PER_FILE = 30
-_QUEUED_PER_WORKER = 16
+
+# Tasks travel in batches, so that the cost of a message is spread over many small files.
+_BATCH_TASKS, _BATCH_BYTES = 32, 200_000
+_QUEUED_PER_WORKER = 3
 
 Ticket = TypeVar("Ticket")
-_replies: Decoder[Extraction | str] = Decoder(Extraction | str)
+Result = TypeVar("Result")
+_extractions: Decoder[list[Extraction | str]] = Decoder(list[Extraction | str])
+_links: Decoder[list[Links | str]] = Decoder(list[Links | str])
+_NO_BAGS = Bags.of([])
 
 
-class Job(NamedTuple, Generic[Ticket]):
-    ticket: Ticket
-    language: str
-    source: bytes
+class Workers:
+    """Each result is the one asked for or the reason for none, in the order that they finish."""
 
+    def __init__(self) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self._all = [_Worker() for _ in range(min(cores or 1, MAX_WORKERS))]
 
-def extract_all(
-    jobs: Iterable[Job[Ticket]], at_most: int
-) -> Iterator[tuple[Ticket, Extraction | str]]:
-    """Each job's extraction, or the reason for none, in the order that they finish."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    count = min(cores or 1, MAX_WORKERS, 1 + at_most // FILES_PER_WORKER)
-    workers = [_Worker() for _ in range(count)]
-    idle: SimpleQueue[_Worker] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
+    def __len__(self) -> int:
+        return len(self._all)
 
-    def run(job: Job[Ticket]) -> tuple[Ticket, Extraction | str]:
-        worker = idle.get()
-        try:
-            return job.ticket, worker.extract(job.language, job.source)
-        finally:
-            idle.put(worker)
+    def extract(
+        self, tasks: Iterable[tuple[Ticket, Extract]], at_most: int
+    ) -> Iterator[tuple[Ticket, Extraction | str]]:
+        return self._run(tasks, at_most, _extractions, b"")
 
-    threads = ThreadPoolExecutor(count)
-    try:
-        running: set[Future[tuple[Ticket, Extraction | str]]] = set()
-        for job in jobs:
-            running.add(threads.submit(run, job))
-            if len(running) >= count * _QUEUED_PER_WORKER:
-                done, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in done)
-        yield from (future.result() for future in as_completed(running))
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        for worker in workers:
-            worker.interrupt()
-        threads.shutdown()
-        for worker in workers:
+    def link(
+        self, paths: Sequence[str], files: Mapping[str, Extraction], manifests: dict[str, str]
+    ) -> Iterator[tuple[str, Links | str]]:
+        lean = {
+            path: replace(
+                own, names=_NO_BAGS, bodies=_NO_BAGS, packed_symbols=b"", packed_source=b""
+            )
+            for path, own in files.items()
+        }
+        tasks = ((path, Link(path)) for path in paths)
+        return self._run(tasks, len(paths), _links, encode(Load(lean, manifests)))
+
+    def close(self) -> None:
+        for worker in self._all:
             worker.stop()
+
+    def _run(
+        self,
+        tasks: Iterable[tuple[Ticket, Extract | Link]],
+        at_most: int,
+        decoder: Decoder[list[Result | str]],
+        opening: bytes,
+    ) -> Iterator[tuple[Ticket, Result | str]]:
+        workers = self._all[: 1 + at_most // FILES_PER_WORKER]
+        idle: SimpleQueue[_Worker] = SimpleQueue()
+        for worker in workers:
+            idle.put(worker)
+        stopping = threading.Event()
+
+        def ask(worker: _Worker, batch: list[Extract | Link]) -> list[Result | str]:
+            reply = "it was stopped" if stopping.is_set() else worker.ask(encode(batch), opening)
+            if isinstance(reply, bytes):
+                return decoder.decode(reply)
+            if len(batch) == 1:
+                return [reply]
+            return [ask(worker, [task])[0] for task in batch]  # to find the one at fault
+
+        def run(batch: list[tuple[Ticket, Extract | Link]]) -> list[tuple[Ticket, Result | str]]:
+            worker = idle.get()
+            try:
+                results = ask(worker, [task for _, task in batch])
+                return [(own[0], result) for own, result in zip(batch, results, strict=True)]
+            finally:
+                idle.put(worker)
+
+        threads = ThreadPoolExecutor(len(workers))
+        try:
+            running: set[Future[list[tuple[Ticket, Result | str]]]] = set()
+            for batch in _batches(tasks, min(_BATCH_TASKS, 1 + at_most // len(workers) // 4)):
+                running.add(threads.submit(run, batch))
+                if len(running) >= len(workers) * _QUEUED_PER_WORKER:
+                    done, running = wait(running, return_when=FIRST_COMPLETED)
+                    yield from chain.from_iterable(future.result() for future in done)
+            yield from chain.from_iterable(future.result() for future in as_completed(running))
+        except BaseException:
+            stopping.set()
+            for worker in workers:
+                worker.interrupt()
+            raise
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+
+def _batches(
+    tasks: Iterable[tuple[Ticket, Extract | Link]], most: int
+) -> Iterator[list[tuple[Ticket, Extract | Link]]]:
+    batch, size = [], 0
+    for ticket, task in tasks:
+        batch.append((ticket, task))
+        size += len(task.source) if isinstance(task, Extract) else 0
+        if len(batch) >= most or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 class _Worker:
@@ -79,14 +140,19 @@ class _Worker:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._opening = b""
 
-    def extract(self, language: str, source: bytes) -> Extraction | str:
-        process = self._process or self._start()
+    def ask(self, request: bytes, opening: bytes) -> bytes | str:
+        """The reply, or why there is none. The opening is sent to each process once."""
+        is_opened = self._process is not None and self._opening is opening
+        process, self._opening = self._process or self._start(), opening
         assert process.stdin and process.stdout
         timer = threading.Timer(SECONDS_PER_FILE, process.kill)
         timer.start()
         try:
-            write_frame(process.stdin, encode((language, source)))
+            if opening and not is_opened:
+                write_frame(process.stdin, opening)
+            write_frame(process.stdin, request)
             reply = read_frame(process.stdout)
         except OSError:
             reply = None
@@ -96,7 +162,7 @@ class _Worker:
             self.stop()
             return f"parsing took over {SECONDS_PER_FILE} s" if overdue else "it crashed the parser"
         timer.cancel()
-        return _replies.decode(reply)
+        return reply
 
     def interrupt(self) -> None:
         if process := self._process:
