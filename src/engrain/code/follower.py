@@ -193,7 +193,7 @@ class Follower:
         if self.kind(function) != "function":
             return UNKNOWN
         taken = self.view.shape(function.path, function.name).parameters
-        route = taken[position] if position < len(taken) else ()
+        route = taken[position] if -len(taken) <= position < len(taken) else ()
         return self.follow(function.path, route).doubted(function.confidence)
 
     def _only_method(self, value: Value) -> Value:

@@ -139,8 +139,8 @@ class Outline:
             self._add(found.scope, key, itself)
         if traits and Traits.CONSTRUCTOR in traits:
             self._add(found.scope, routes.CONSTRUCTOR, itself)
-        if "hoisted" in captures and found.scope.parent:
-            for key in self._syntax.keys(name, "hoisted", node):
+        if ("hoisted" in captures or "owner" in captures) and found.scope.parent:
+            for key in self._syntax.outer_keys(name, node):
                 self._add(found.scope.parent, key, itself)
 
     def _define(self, node: Node, role: str, captures: Captures) -> None:
@@ -364,12 +364,13 @@ class Outline:
         scope = found.container()
         heir = found.by_name[scope.shape]
         if heir.kind in ("class", "interface", "extension"):
+            byte = scope.body_start - 1 if "header" in captures else node.start_byte
             place = 0 if "mixin" in captures else len(heir.bases)
-            heir.bases.insert(place, Binding(Origin.DECLARED, route, scope, node.start_byte))
+            heir.bases.insert(place, Binding(Origin.DECLARED, route, scope, byte))
             if (typed := self._syntax.instance_of(node)) and typed[-1][0] == "{":
                 self._add(scope, routes.CONTAINER, self._binding({"type": [node]}, node))
             relation = Relation.INHERITS if heir.number > 0 else Relation.REFERENCES
-            self._use(relation, route, node.start_byte, node.start_point.row + 1)
+            self._use(relation, route, byte, node.start_point.row + 1)
             self._mentioned_at = node.start_byte
 
     def _call(self, node: Node, role: str, captures: Captures) -> None:

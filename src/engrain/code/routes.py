@@ -31,7 +31,7 @@ GUESS = "(guess)"  # what came before rests on evidence, not on a rule
 ITEM = "(item)"  # what a loop over it yields
 INDEX = "(index)"  # what a subscript of it yields
 UNBOX = "(unbox)"  # what a box holds; anything else stays itself
-PARAMETER = "(parameter)"  # before a position: what a function takes there
+PARAMETER = "(parameter)"  # before a position, from either end: what a function takes there
 
 # Steps from a type to a container of it. The container's name may follow, in case the project has
 # a class of that name, which is then what is meant.

@@ -60,7 +60,8 @@ class Targets:
         callee = follower.invoked(value) if value.path else value
         if use.fallback and not value.path:
             guess = follower.follow(self._path, use.fallback)
-            callee = guess.doubted() if follower.kind(guess) in _METHODS else callee
+            if follower.kind(guess) in _METHODS and self._may_receive(use, guess):
+                callee = guess.doubted()
         edges: Edges = []
         if callee is not value and _is_symbol(value):
             if _is_symbol(callee) and self._is_alias(value):
@@ -71,6 +72,19 @@ class Targets:
             return edges + _calls(callee), ""
         is_outside = use.name[:1] == "." and self._is_outside(use.route[:-1])
         return edges, use.name[is_outside:]
+
+    def _may_receive(self, call: Use, method: Value) -> bool:
+        """An extension of a project's class is not called on what is known to be something else."""
+        follower, block = self._follower, f"<+{method.name.rpartition('.')[0]}"
+        if call.name[:1] != "." or block not in self._view.interface(method.path).shapes:
+            return True
+        extended = follower.held(Value(Form.SHAPE, method.path, block))
+        if extended.name == block:  # a type from outside
+            return True
+        receiver = follower.held(follower.follow(self._path, call.route[:-1]))
+        if receiver.containers or receiver.form not in (Form.SHAPE, Form.INSTANCE):
+            return receiver is UNKNOWN
+        return any(ancestor[1:3] == extended[1:3] for ancestor in self._classes.lineage(receiver))
 
     def _is_alias(self, value: Value) -> bool:
         """What a factory has made goes by the variable's name, not by the factory's inner one."""

@@ -7,7 +7,7 @@ _TEST_PATH = re.compile(
       ^(?:test|spec)/
     | (?:^|/) (?:[Tt]ests | __tests__ | __mocks__ | testdata | [^/]+\.\w*Tests?) /
     | (?:^|/) src/ (?:test\w* | [a-z]\w*Test) /               # Maven's and Gradle's source sets
-    | (?:^|/) test/ (?!.*\.(?:py|pyi|java|kt|scala|groovy)$)  # there it may be a package's name
+    | ^(?!.*\bsrc/main/) .*/test/ (?!.*\.pyi?$)               # in those it may be a package's name
     | (?:^|/) (?:test_[^/]* | [^/]*[_.](?:test|unittest) | tests | conftest) \.\w+$
     | (?:\.spec\.[cm]?[jt]sx? | _spec\.rb)$
     """,

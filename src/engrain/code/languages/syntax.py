@@ -10,7 +10,7 @@ patterns capture one node as a definition or as a binding, the earlier pattern w
 | [`type`, `value`] | What a function returns, or what an alias stands for |
 | [`extent`] | The symbol's whole text, if it is more than the node |
 | [`owner`] | The type that it is a member of, though it is defined outside that type |
-| [`hoisted`] | Its `keys` for that role are bound in the scope around its class |
+| [`hoisted`] | It has `outer_keys`, as it also does with an `owner` |
 | `lambda` or `object`; [`body`, `type`, `value`] | A function or a class that is no symbol |
 | `extension`; `owner`; [`body`] | A block that adds members or bases to a type |
 | `namespace`; `name`; [`body`] | A package; with no body, to the end of the enclosing scope |
@@ -28,6 +28,7 @@ patterns capture one node as a definition or as a binding, the earlier pattern w
 | `import`, `export` | A statement for the method of that name |
 | `base` | A type that the enclosing class inherits from or implements |
 | [`mixin`] | Its members come before those of the bases that are named earlier |
+| [`header`] | It is read in the scope outside the class, wherever the `body` starts |
 | `call`; [`name`] | A node for `callee`, and the node whose line is the call's |
 | `read`; [`name`] | As `call` if it names a method, which needs no parentheses; else a mention |
 | `reference` | A type or a value that is mentioned; of those that start alike, the longest |
@@ -120,6 +121,10 @@ class Syntax:
     def keys(self, name: str, role: str, node: Node) -> Sequence[str]:
         """The keys that a node binds in its role. A method overrides by its first."""
         return (name,)
+
+    def outer_keys(self, name: str, definition: Node) -> Sequence[str]:
+        """The keys that a method also binds in the scope around its class or its extension."""
+        return ()
 
     def traits(self, definition: Node, name: str) -> Traits:
         return Traits.NONE
