@@ -120,7 +120,7 @@ CASES = {
         package m
         import "m/api"
         type Disk struct{}  // -> +api/api.go::Getter?, +api/api.go::Store?
-        func (d *Disk) Get(x api.Key, y api.Key) (int, error) {}  // -> ^api/api.go::Getter.Get
+        func (d *Disk) Get(x api.Key, y api.Key) (int, error) {}  // -> ^api/api.go::Getter.Get?
         func (d *Disk) Close() error {}
         type Other struct{}
         func (o Other) Get(x api.Key) (int, error) {}

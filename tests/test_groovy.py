@@ -63,7 +63,7 @@ CASES = {
             }
         }
         enum Mode {
-            FAST { def go() {} },  // -> ^Mode.go
+            FAST { def go() {} },  // -> Mode, ^Mode.go
             SLOW
             def go() {}
         }

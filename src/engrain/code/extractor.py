@@ -63,7 +63,7 @@ class Extractor:
             declared=declared,
             packed_symbols=encode(symbols),
             packed_interface=encode(interface),
-            packed_references=zlib.compress(encode(references(outline, names, shapes)), 1),
+            packed_references=zlib.compress(encode(references(outline, names, shapes, parsed)), 1),
             packed_source=zlib.compress(source, 1),
         )
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections import defaultdict
 from functools import lru_cache
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from engrain.code import routes
 from engrain.code.extraction import Reference, Traits
@@ -18,32 +19,30 @@ _Key = tuple[int, int, Route, str, Route]
 _NOT_OVERRIDING = Traits.CONSTRUCTOR | Traits.STATIC
 
 
-def references(outline: Outline, names: Names, shapes: Shapes) -> list[Reference]:
+def references(outline: Outline, names: Names, shapes: Shapes, source: bytes) -> list[Reference]:
+    starts = list(accumulate((len(line) + 1 for line in source.split(b"\n")), initial=0))
     lines: dict[_Key, list[int]] = defaultdict(list)
     calls, mentions, inherits = Relation.CALLS, Relation.REFERENCES, Relation.INHERITS
-    for symbol, relation, route, scope, byte, line, fallback, is_read in outline.uses:
+    for symbol, relation, route, scope, byte, at, fallback in outline.uses:
         resolved = names.resolve(route, scope, byte)
-        if is_read:
+        fallback = fallback and names.resolve(fallback, scope, byte)
+        if relation is None:
             if len(route) > 1 or (resolved and routes.is_name(resolved[-1])):
-                fallback = names.resolve(fallback, scope, byte)
-                lines[symbol, relation, resolved, _called(route)[0] or "?", fallback].append(line)
+                name = _called(route)[0] or routes.UNKNOWN
+                lines[symbol, mentions, resolved, name, fallback].append(bisect(starts, at))
             continue
-        is_builtin = bool(resolved) and resolved[0] == BUILTIN
+        is_builtin = resolved and resolved[0] == BUILTIN
         if relation is calls:
             name, after_owner = _called(route)
-            if not (is_builtin and len(resolved) == len(route) == 2):
+            if not (is_builtin and len(resolved) == len(route) == 2) or fallback:
                 known = () if is_builtin and len(resolved) == 1 else resolved
-                fallback = fallback and names.resolve(fallback, scope, byte)
-                lines[symbol, relation, known, name, fallback].append(line)
+                lines[symbol, relation, known, name, fallback].append(bisect(starts, at))
             # `Model.objects.get()` mentions Model, whatever it calls.
             relation, resolved = mentions, resolved[:-after_owner] if after_owner else ()
-        if (
-            resolved
-            and not is_builtin
-            and (relation is not mentions or resolved[-1][0] not in "({?")
-        ):
-            heir = outline.found.symbols[symbol].name if relation is inherits else ""
-            lines[symbol, relation, resolved, heir, ()].append(line)
+        if not resolved or is_builtin or (relation is mentions and resolved[-1][0] in "({?"):
+            continue
+        heir = outline.found.symbols[symbol].name if relation is inherits else ""
+        lines[symbol, relation, resolved, heir, ()].append(bisect(starts, at))
     _add_heritage(outline, shapes, lines)
     return [Reference._make((*key, found)) for key, found in lines.items()]
 

@@ -44,6 +44,10 @@ class Scope:
     parameters: int = 0  # how many have been bound
     settled: dict[str, Route] = field(default_factory=dict)  # names that mean one thing in the body
 
+    def bind(self, key: str, binding: Binding) -> None:
+        if key not in self.outer_names:
+            self.bindings.setdefault(key, []).append(binding)
+
     @property
     def is_local(self) -> bool:
         return self.kind in ("function", "block")

@@ -64,7 +64,7 @@ class Shapes:
                     for key, bindings in scope.bindings.items():
                         if not scope.is_local and key not in (scope.generics or ()):
                             members[key] += bindings
-        for receiver, keys, binding in self._outline.fields:
+        for receiver, keys, binding in self._outline.binder.fields:
             head, *steps = self._names.route_of(receiver) or ("",)
             if head[:1] == DEFINITION and head[1:] in bound and set(steps) <= {routes.INSTANCE}:
                 for key in keys:

@@ -36,14 +36,17 @@ def child(node: Node | None, kind: str) -> Node | None:
     return next((own for own in node.children if own.type == kind), None) if node else None
 
 
+def extension_keys(name: str, method: Node) -> list[str]:
+    """An extension method is seen throughout its namespace."""
+    first = child(part(method, "parameters"), "parameter")
+    is_extension = first is not None and "this" in _modifiers(first)
+    return [tagged(name, f".{count}") for count in _counts(method, 1) if is_extension]
+
+
 def keys_of(name: str, role: str, node: Node) -> list[str]:
     if role in ("class", "interface", "alias"):
         count = len(children(child(node, "type_parameter_list")))
         return [type_key(name, count), *[name] * (not count)]
-    if role == "hoisted":  # an extension method is seen throughout its namespace
-        first = child(part(node, "parameters"), "parameter")
-        is_extension = first is not None and "this" in _modifiers(first)
-        return [tagged(name, f".{count}") for count in _counts(node, 1) if is_extension]
     if node.type in _METHODS:
         return [*(tagged(name, count) for count in _counts(node, 0)), name]
     if node.type == "indexer_declaration":

@@ -104,6 +104,9 @@ class CSharpSyntax(Syntax):
             return "this[]"
         return text(node).lstrip("@")
 
+    def outer_keys(self, name: str, definition: Node) -> Sequence[str]:
+        return declarations.extension_keys(name, definition)
+
     def keys(self, name: str, role: str, node: Node) -> Sequence[str]:
         return declarations.keys_of(name, role, node)
 
