@@ -6,10 +6,8 @@ The tree is copied and indexed. The memories are its sentences: docstrings, comm
 import argparse
 import random
 import re
-import shutil
 import statistics
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -18,6 +16,7 @@ import apsw
 import numpy as np
 import tree_sitter
 import tree_sitter_python
+from timing import HEADING, copy_of, median, report, seconds
 
 from engrain import Config, Engine
 
@@ -35,24 +34,6 @@ class FreeVectors:
 
     def embed(self, texts):
         return [np.random.default_rng(hash(text) % 2**32).normal(size=WIDTH) for text in texts]
-
-
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def median(work, inputs):
-    return statistics.median(seconds(lambda x=x: work(x)) for x in inputs)
-
-
-def report(work, ours, against, theirs):
-    print(
-        f"| {work} | {1000 * ours:,.2f} ms | {against} | {1000 * theirs:,.2f} ms "
-        f"| {ours / theirs:.2f} |",
-        flush=True,
-    )
 
 
 def sentences(tree, count):
@@ -158,11 +139,9 @@ def main():
     arguments = parser.parse_args()
     texts = sentences(arguments.tree, arguments.memories)
     queries = [" ".join(re.findall(r"\w+", text)[:5]) for text in texts[:100]]
-    print("| Work | Time | Against | Its time | Ratio |\n| --- | --- | --- | --- | --- |")
+    print(HEADING)
     with tempfile.TemporaryDirectory() as scratch:
-        skip = shutil.ignore_patterns(".engrain", ".git")
-        root = shutil.copytree(arguments.tree, Path(scratch, "tree"), symlinks=True, ignore=skip)
-        time.sleep(2)  # files this fresh are always read again
+        root = copy_of(arguments.tree, scratch, "tree")
         code(root, queries)
         layer_cache(root, queries)
         memory(Path(scratch), texts, queries)

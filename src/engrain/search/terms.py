@@ -34,6 +34,8 @@ FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 _SIGNS = r"(?:(?:\+\+|#)(?!\w))?"  # C, C++ and C# are three words
 _ASCII_WORD = re.compile(r"\w+" + _SIGNS, re.ASCII)
+_BLANKED = bytes(byte if _ASCII_WORD.match(chr(byte)) else ord(" ") for byte in range(256))
+_SIGN = re.compile(r"#(?<=\w#)")
 _ASCII_PART = re.compile(r"(?:[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+)[+#]*")
 
 _UNSPACED = r"\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -92,7 +94,9 @@ def _is_telling(word: str) -> bool:
 
 def _words(text: str) -> list[str]:
     if text.isascii():
-        return _ASCII_WORD.findall(text)
+        if "++" in text or ("#" in text and _SIGN.search(text)):
+            return _ASCII_WORD.findall(text)
+        return text.encode().translate(_BLANKED).decode().split()  # the same, three times as fast
     words: list[str] = []
     for line in text.split("\n"):  # most lines of most such texts can still take the fast path
         if line.isascii():
@@ -111,7 +115,12 @@ def _terms(word: str) -> tuple[int, ...]:
     parts = (_ASCII_PART if word.isascii() else _pattern(_PART)).findall(word)
     if len(parts) > 1:  # getUserName is found by its parts, and above all by get_user_name
         parts.append("".join(parts))
-    return tuple(hashed(_stem(part)) for part in parts)
+    return tuple(map(_term, parts))
+
+
+@lru_cache(maxsize=100_000)
+def _term(part: str) -> int:
+    return hashed(_stem(part))
 
 
 def _grams(run: str) -> Iterator[str]:
