@@ -21,7 +21,7 @@ from engrain.config import Config
 from engrain.context.builder import build_context
 from engrain.context.cache import LayerCache
 from engrain.context.request import Request
-from engrain.context.results import Context, GraphState
+from engrain.context.results import Context
 from engrain.export.files import graph_export, refresh_graph_json
 from engrain.memory import forgetting, search, summaries
 from engrain.memory.census import census
@@ -76,20 +76,20 @@ class Engine:
     ) -> Self:
         """Memory and the code under `root`. With no `store`, the project's own is used."""
         engine = cls.__new__(cls)
-        engine._open(Checkout(root), store, namespace, config)
+        checkout, config = Checkout(root), _checked(config) or Config()
+        code = Codebase(checkout, config.progress, config.auto_update)
+        engine._open(code, store, namespace, config)
         return engine
 
     def _open(
-        self, checkout: Checkout | None, store: Store | None, namespace: str, config: Config | None
+        self, code: Codebase | None, store: Store | None, namespace: str, config: Config | None
     ) -> None:
         namespace, config = checks.name("namespace", namespace), _checked(config) or Config()
+        checkout = code.checkout if code else None
         log = open_project_store(checkout) if checkout and store is None else open_store(store)
         spaces = Spaces(SharedLog(log), config.embedder, config.progress)
         self._config, self._vantage = config, Vantage(spaces, spaces.get(namespace))
-        self._codebase = (
-            Codebase(checkout, config.progress, config.auto_update) if checkout else None
-        )
-        self._layers, self._is_view = LayerCache(checkout), False
+        self._codebase, self._layers, self._is_view = code, LayerCache(checkout), False
 
     # Views. Each shares this engine's connection, models and code, and ends when it is closed.
 
@@ -230,7 +230,7 @@ class Engine:
         vantage = self._vantage
         query, k = checks.query(query), checks.number("k", k, 1, MAX_HITS)
         reader = vantage.access.reader(scopes, roles)
-        return search.retrieve(vantage.readable, query, k, reader, vantage.now(now))
+        return search.retrieve(vantage, query, k, reader, vantage.now(now))
 
     def build_context(
         self,
@@ -245,6 +245,7 @@ class Engine:
         scopes: Iterable[str] = (),
         roles: Iterable[str] = (),
         now: When | None = None,
+        content_root: str | None = None,
     ) -> Context:
         """The memories and source that matter to the query and the focus, in `budget` tokens."""
         vantage, config = self._vantage, self._config
@@ -252,9 +253,10 @@ class Engine:
         request = Request.checked(
             query, focus, budget, gather, packing, depth, session, who, when, config.count_tokens
         )
-        codebase = self._project("focus") if request.focus else self._codebase
+        need = "focus" if request.focus else "content_root" if content_root is not None else ""
+        view = self._project(need).view(content_root) if need or self._codebase else None
         layers = self._layers if config.layer_cache else None
-        return build_context(request, vantage.readable, codebase, layers)
+        return build_context(request, vantage, view, layers)
 
     def get(self, id: str) -> Memory:
         """One memory, current or not."""
@@ -295,11 +297,18 @@ class Engine:
 
     def status(self) -> Status:
         """What is remembered and indexed. It indexes nothing and loads no model."""
-        memory, code = census(self._vantage), self._codebase.status() if self._codebase else None
-        state: GraphState = "unindexed" if code and code.content_root is None else "ready"
-        cache = self._layers.status()
+        memory = census(self._vantage)
+        building = self._codebase.building if self._codebase else None
+        code = self._codebase.status() if self._codebase else None
+        is_ready = code is None or code.content_root is not None
         return Status(
-            version=VERSION, graph_state=state, memory=memory, code=code, layer_cache=cache
+            version=VERSION,
+            graph_state="ready" if is_ready else "building" if building else "unindexed",
+            progress=None if is_ready else building,
+            content_root=code.content_root if code else None,
+            memory=memory,
+            code=code,
+            layer_cache=self._layers.status(),
         )
 
     def export(self, format: str, path: str | os.PathLike[str]) -> None:
@@ -326,13 +335,16 @@ class Engine:
         kind: str | None = None,
         path: str | None = None,
         budget: int = 4000,
+        content_root: str | None = None,
     ) -> Matches:
         """The symbols that have this name, and then those that best match these words."""
-        return query(self._code("query"), text, k, kind, path, self._reply(budget))
+        return query(self._code("query", content_root), text, k, kind, path, self._reply(budget))
 
-    def explain(self, symbol: str, *, budget: int = 4000) -> Explanation:
+    def explain(
+        self, symbol: str, *, budget: int = 4000, content_root: str | None = None
+    ) -> Explanation:
         """A symbol's source, its certain and possible callers, its callees and its relatives."""
-        return explain(self._code("explain"), symbol, self._reply(budget))
+        return explain(self._code("explain", content_root), symbol, self._reply(budget))
 
     def impact(
         self,
@@ -341,16 +353,21 @@ class Engine:
         diff: str | None = None,
         depth: int | None = None,
         budget: int = 4000,
+        content_root: str | None = None,
     ) -> Impact:
         """What depends on these symbols, or on all that differs from the git ref `diff`."""
-        return impact(self._project("impact"), symbol, diff, depth, self._reply(budget))
+        return impact(
+            self._project("impact"), symbol, diff, depth, content_root, self._reply(budget)
+        )
 
-    def path(self, a: str, b: str, *, budget: int = 4000) -> CallPath:
+    def path(
+        self, a: str, b: str, *, budget: int = 4000, content_root: str | None = None
+    ) -> CallPath:
         """A chain of calls from one symbol to another, or else where the chain breaks."""
-        return call_path(self._code("path"), a, b, self._reply(budget))
+        return call_path(self._code("path", content_root), a, b, self._reply(budget))
 
-    def _code(self, need: str) -> Snapshot:
-        return self._project(need).required()
+    def _code(self, need: str, pinned: str | None) -> Snapshot:
+        return self._project(need).view(pinned).required()
 
     def _reply(self, budget: int) -> Reply:
         return Reply(budget, self._config.count_tokens)

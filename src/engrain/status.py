@@ -2,17 +2,35 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from msgspec import Struct
 
-from engrain.code.results import CodeStatus
-from engrain.context.results import CacheStatus, GraphState
+from engrain.code.results import Building, CodeStatus, GraphState
+from engrain.context.results import CacheStatus
 from engrain.memory.results import MemoryStatus
+
+
+class DaemonStatus(Struct, frozen=True, kw_only=True):
+    pid: int
+    socket: str
+    watching: Literal["events", "polling", "off"]
+    watches: int
+    why_polling: str | None
+    incremental_updates: int
+    rescans: int
+    failure: str | None
+    """Why the latest update failed."""
 
 
 class Status(Struct, frozen=True, kw_only=True):
     version: str
     graph_state: GraphState
+    progress: Building | None
+    content_root: str | None
     memory: MemoryStatus
     code: CodeStatus | None
     """None for an engine that has no project."""
     layer_cache: CacheStatus
+    daemon: DaemonStatus | None = None
+    """Set if a daemon gave this answer."""

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO
 
@@ -17,13 +18,20 @@ _DATABASE = re.compile(r".*\.(?:db|sqlite3?)(?:-wal|-shm)?", re.IGNORECASE)
 _SQLITE = b"SQLite format 3\0"
 _COMPANION = re.compile(r"-(?:wal|shm|journal)$")
 
+CALLERS_FOLDER: ContextVar[str] = ContextVar("callers_folder", default="")
+"""Where relative paths start, while this thread works for another process."""
+
+
+def as_called(given: str | os.PathLike[str]) -> Path:
+    return Path(CALLERS_FOLDER.get(), Path(given).expanduser())
+
 
 def path_of(what: str, given: str | os.PathLike[str]) -> Path:
     """An absolute path without links, so that a later change of directory cannot move it."""
     try:
         if not os.fspath(given):
             raise ValueError("it is empty")
-        return Path(given).expanduser().resolve()
+        return as_called(given).resolve()
     except (TypeError, ValueError, OSError, RuntimeError) as error:
         raise EngrainError(f"{what} is not a usable path ({error}). Check its spelling.") from None
 
@@ -37,7 +45,7 @@ def read_bytes(given: str | os.PathLike[str], limit: int) -> bytes:
             data = b"".join(_chunks(sys.stdin.buffer, limit))
         elif _is_database(path_of("The file", given)):
             raise EngrainError(f"{given} is a database, not a text. Export its log, and name that.")
-        elif (path := Path(given).expanduser()).stat().st_size > limit:
+        elif (path := as_called(given)).stat().st_size > limit:
             data = None
         else:
             with path.open("rb") as stream:

@@ -4,19 +4,34 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from engrain.base.errors import CLOSED, EngrainError
 from engrain.base.progress import Progress
+from engrain.base.text import one_line
 from engrain.code.cache import Cache, Index
 from engrain.code.checkout import Checkout
-from engrain.code.discovery import discover
+from engrain.code.discovery import Listing, discover
 from engrain.code.graph import CodeGraph
 from engrain.code.indexer import EMPTY, Indexer
 from engrain.code.languages import language_of
 from engrain.code.lookup import Lookup
-from engrain.code.results import CodeStatus, Problem, Update
+from engrain.code.results import (
+    SHORT_ROOT,
+    Building,
+    BuildingError,
+    Changes,
+    CodeStatus,
+    GraphState,
+    Problem,
+    Update,
+)
 from engrain.code.uses import Uses
+from engrain.code.workers import Workers
+
+LEAST_PIN = 8
 
 
 @dataclass(frozen=True)
@@ -27,6 +42,28 @@ class Snapshot:
     graph: CodeGraph
     lookup: Lookup
     uses: Uses
+
+    def warm(self) -> None:
+        """Derive now what the first questions would."""
+        _ = self.graph.words, self.graph.in_tests, self.graph.popularity, self.graph.adjacency
+        self.lookup.names.warm()
+        self.uses.warm()
+
+
+class CodeView(NamedTuple):
+    snapshot: Snapshot | None
+    building: Building | None
+
+    @property
+    def state(self) -> GraphState:
+        return "ready" if self.snapshot else "building" if self.building else "unindexed"
+
+    def required(self) -> Snapshot:
+        if self.building:
+            raise BuildingError(self.building)
+        if self.snapshot is None:
+            raise EngrainError("No code is indexed yet. Run `engrain index`.")
+        return self.snapshot
 
 
 class Codebase:
@@ -43,45 +80,62 @@ class Codebase:
         """Whether it began with no cache or was asked to rescan, so trusts no derived file."""
         self._closed = False
 
+    @property
+    def building(self) -> Building | None:
+        """Set while another thread is making the first graph."""
+        return None
+
+    def current(self) -> Snapshot | None:
+        """The graph as it stands, without indexing anything."""
+        return self._stored()
+
     def snapshot(self) -> Snapshot | None:
-        """The graph to answer from, or None if there is none and none may be built."""
+        """The graph to answer from, or None if there is none and none may be built now."""
         if self._needs_update:
             with self._updating:
                 if self._needs_update:
                     self.update(rescan=False)
         return self._stored()
 
-    def required(self, *, fresh: bool = False) -> Snapshot:
-        """The graph, or an error. If `fresh`, it is updated again where that is allowed."""
-        self._needs_update |= fresh and self._auto_update
-        if (snapshot := self.snapshot()) is None:
-            raise EngrainError("No code is indexed yet. Run `engrain index`.")
-        return snapshot
+    def view(self, pinned: str | None = None) -> CodeView:
+        """The graph for one question, which may insist on a content root."""
+        building, snapshot = self.building, self.snapshot()
+        view = CodeView(snapshot, None if snapshot else self.building or building)
+        if pinned is not None:
+            _check_pin(pinned, view.required().graph.content_root)
+        return view
+
+    def refresh(self) -> None:
+        """Have the next question see the files as they are now, where updating is allowed."""
+        self._needs_update |= self._auto_update
 
     def update(self, *, rescan: bool) -> Update:
         with self._updating:
-            before = self._stored()
-            self.rebuilt |= rescan or before is None
-            indexer = Indexer(
-                self.checkout.root,
-                discover(self.checkout),
-                before.index if before else EMPTY,
-                self._cache,
-                self._progress,
-            )
-            index, changes = indexer.run(rescan=rescan)
-            if before is None or index != before.index or not self._cache.is_in_step():
-                self._cache.save(index, before.index if before else None)
-            if before and before.index.summary == index.summary:
-                self._snapshot = replace(before, index=index)
-            else:
-                self._snapshot = self._snapshot_of(index)
-            self.updated, self._needs_update = self._snapshot.graph, False
+            changes = self._fold(discover(self.checkout), rescan)
             return Update(code=self.status(), changes=changes)
+
+    def _fold(self, listing: Listing, rescan: bool) -> Changes:
+        before = self._stored()
+        self.rebuilt |= rescan or before is None
+        with self._at_hand() as workers:
+            known, root = before.index if before else EMPTY, self.checkout.root
+            indexer = Indexer(root, listing, known, self._cache, workers, self._progress)
+            index, changes = indexer.run(rescan=rescan)
+        if before and before.index.summary == index.summary:
+            self._snapshot = replace(before, index=index)
+        else:
+            self._snapshot = self._snapshot_of(index, before)
+        self.updated, self._needs_update = self._snapshot.graph, False
+        if before is None or index != before.index or not self._cache.is_in_step():
+            self._cache.save(index, before.index if before else None)
+        return changes
+
+    def _at_hand(self) -> AbstractContextManager[Workers]:
+        return closing(Workers())
 
     def status(self) -> CodeStatus:
         """What is indexed, without indexing anything."""
-        snapshot = self._stored()
+        snapshot = self.current()
         index, graph = (snapshot.index, snapshot.graph) if snapshot else (EMPTY, CodeGraph(EMPTY))
         symbols = len(graph) - len(graph.paths)
         return CodeStatus(
@@ -118,7 +172,19 @@ class Codebase:
                 self._loaded = True
         return self._snapshot
 
-    def _snapshot_of(self, index: Index) -> Snapshot:
-        graph = CodeGraph(index)
+    def _snapshot_of(self, index: Index, before: Snapshot | None = None) -> Snapshot:
+        graph = CodeGraph(index, before.graph if before else None)
         lookup = Lookup(graph, self.checkout.root, index.summary.skipped)
         return Snapshot(index, graph, lookup, Uses(graph))
+
+
+def _check_pin(pinned: str, content_root: str) -> None:
+    if not isinstance(pinned, str) or len(pinned) < LEAST_PIN:
+        raise EngrainError(
+            f"content_root must be at least the first {LEAST_PIN} digits of one from a reply."
+        )
+    if not content_root.startswith(pinned.lower()):
+        raise EngrainError(
+            f"The code has moved on: its content_root is now {content_root[:SHORT_ROOT]}, not "
+            f"{one_line(pinned[:SHORT_ROOT])}. Ask again with that one, or with none."
+        )

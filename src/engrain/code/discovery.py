@@ -25,13 +25,13 @@ from engrain.code.settings import read_settings
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_PRIVATE_FOLDERS = {".git", ".hg", ".svn", FOLDER}
-_INSTALLED_FOLDERS = {"node_modules", "site-packages"}
-_ENVIRONMENT_MARKER = "pyvenv.cfg"
+PRIVATE_FOLDERS = {".git", ".hg", ".svn", FOLDER}
+INSTALLED_FOLDERS = {"node_modules", "site-packages"}
+ENVIRONMENT_MARKER = "pyvenv.cfg"
 _VENDOR_MARKERS = ("modules.txt", "autoload.php")  # Go's and Composer's, in a folder named vendor
 _INSTALLED = "installed packages"
 _MAX_SETTINGS_BYTES = 1_000_000
-_MANIFEST = re.compile("|".join(translate(p) for own in LANGUAGES.values() for p in own.manifests))
+MANIFEST = re.compile("|".join(translate(p) for own in LANGUAGES.values() for p in own.manifests))
 
 Stamp = tuple[int, int, int, int]
 """Size, inode, modification time and change time: if these are the same, so are the bytes."""
@@ -44,6 +44,7 @@ class Listing:
     manifests: dict[str, str] = field(default_factory=dict)  # the text of each, for the resolvers
     unread: Counter[str] = field(default_factory=Counter)  # files, by a language not indexed
     skipped: dict[str, str] = field(default_factory=dict)  # each path and the reason
+    folders: set[str] = field(default_factory=set)  # those that are known not to be ignored
 
 
 def discover(checkout: Checkout) -> Listing:
@@ -52,25 +53,26 @@ def discover(checkout: Checkout) -> Listing:
     if checkout.repository:
         paths = set(listed(root, "--cached", "--others", "--exclude-standard"))
     else:
-        paths = set(_walk(root, listing.skipped))
+        paths = set(_walk(root, listing))
 
     @cache
     def is_closed(folder: str) -> bool:
         if not folder:
             return False
         parent, name = posixpath.split(folder)
-        if name in _PRIVATE_FOLDERS or is_closed(parent):
+        if name in PRIVATE_FOLDERS or is_closed(parent):
             return True
-        markers = _VENDOR_MARKERS if name == "vendor" else (_ENVIRONMENT_MARKER,)
-        if name in _INSTALLED_FOLDERS or any(f"{folder}/{marker}" in paths for marker in markers):
+        listing.folders.add(folder)
+        markers = _VENDOR_MARKERS if name == "vendor" else (ENVIRONMENT_MARKER,)
+        if name in INSTALLED_FOLDERS or any(f"{folder}/{marker}" in paths for marker in markers):
             listing.skipped[escaped(folder)] = _INSTALLED
             return True
         return os.path.islink(f"{root}/{folder}")  # noqa: PTH114  (git lists the link by itself)
 
     for path in sorted(paths):
         folder, _, name = path.rstrip("/").rpartition("/")
-        is_manifest = _MANIFEST.match(name)  # even if it is not wanted, it says how code is found
-        if name in _PRIVATE_FOLDERS or not (is_manifest or wanted(path)) or is_closed(folder):
+        is_manifest = MANIFEST.match(name)  # even if it is not wanted, it says how code is found
+        if name in PRIVATE_FOLDERS or not (is_manifest or wanted(path)) or is_closed(folder):
             continue
         if is_manifest:
             _read_manifest(root, path, listing)
@@ -120,6 +122,10 @@ def read_file(path: Path, limit: int) -> bytes:
         return file.read()
 
 
+def stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_size, status.st_ino % 2**63, status.st_mtime_ns, status.st_ctime_ns
+
+
 def unreadable(error: OSError) -> str:
     return f"unreadable: {error.strerror}"
 
@@ -148,15 +154,15 @@ def _admit(root: Path, path: str, listing: Listing) -> None:
     elif not path.isascii() and any("\ud800" <= letter <= "\udfff" for letter in path):
         reason = "its name is not UTF-8"
     else:
-        stamp = status.st_size, status.st_ino % 2**63, status.st_mtime_ns, status.st_ctime_ns
-        listing.sources[path] = stamp
+        listing.sources[path] = stamp_of(status)
         return
     listing.skipped[escaped(path)] = reason
 
 
-def _walk(root: Path, skipped: dict[str, str]) -> Iterator[str]:
+def _walk(root: Path, listing: Listing) -> Iterator[str]:
     """What git would list if the root were a repository: all that no `.gitignore` excludes."""
     waiting: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]
+    skipped = listing.skipped
     while waiting:
         prefix, rules = waiting.pop()
         try:
@@ -165,18 +171,19 @@ def _walk(root: Path, skipped: dict[str, str]) -> Iterator[str]:
         except OSError as error:
             skipped[escaped(prefix.rstrip("/")) or "."] = unreadable(error)
             continue
+        listing.folders.add(prefix.rstrip("/"))
         if ".gitignore" in entries:
             rules = [(prefix, _ignore_rules(root / prefix / ".gitignore")), *rules]
-        if prefix and _ENVIRONMENT_MARKER in entries:
-            entries = {_ENVIRONMENT_MARKER: False}  # enough to report it, without walking it
+        if prefix and ENVIRONMENT_MARKER in entries:
+            entries = {ENVIRONMENT_MARKER: False}  # enough to report it, without walking it
         for name, is_folder in entries.items():
             path = f"{prefix}{name}/" if is_folder else prefix + name
             verdicts = (spec.check_file(path[len(base) :]).include for base, spec in rules)
-            if name in _PRIVATE_FOLDERS or next((v for v in verdicts if v is not None), False):
+            if name in PRIVATE_FOLDERS or next((v for v in verdicts if v is not None), False):
                 continue
             if not is_folder:
                 yield path
-            elif name in _INSTALLED_FOLDERS:
+            elif name in INSTALLED_FOLDERS:
                 skipped[escaped(path.rstrip("/"))] = _INSTALLED
             else:
                 waiting.append((path, rules))

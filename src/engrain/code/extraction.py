@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import zlib
 from enum import IntFlag, auto
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import msgspec
 from msgspec import Struct
@@ -31,6 +31,7 @@ ShapeKind = Literal[
 ]
 Span = tuple[int, int]  # first and last line, from 1
 
+KINDS = get_args(SymbolKind)
 WHOLES = ("file", "module", "class")
 """The kinds of symbol that are made of members, and are shown without them."""
 
@@ -98,6 +99,9 @@ class Extraction(Struct, array_like=True, frozen=True, gc=False):
     """Each array has one entry for each symbol, in source order, the file first."""
 
     keys: bytes  # uint64: the hash of the symbol's name
+    last_keys: bytes  # uint64: the same of its last part
+    last_names: bytes  # those parts, case-folded, with a NUL between each two
+    kinds: bytes  # indexes into KINDS
     parents: bytes  # int32
     names: Bags
     bodies: Bags

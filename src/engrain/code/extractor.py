@@ -14,7 +14,7 @@ from tree_sitter import Node, Parser, Query, QueryCursor
 from engrain.base.text import decode
 from engrain.code import passages
 from engrain.code.definitions import MAX_NESTING, TooDeepError
-from engrain.code.extraction import WHOLES, Extraction, Span, Symbol
+from engrain.code.extraction import KINDS, WHOLES, Extraction, Span, Symbol
 from engrain.code.languages.language import Language
 from engrain.code.languages.syntax import Syntax
 from engrain.code.outline import Outline
@@ -53,8 +53,12 @@ class Extractor:
         shapes = Shapes(outline, names, self._language)
         interface, declared = shapes.interface(), shapes.declared()
         symbols = _symbols(outline, lines, self._syntax.comments)
+        lasts = [symbol.name.rpartition(".")[2].replace("\0", "") for symbol in symbols]
         return Extraction(
             keys=array("Q", (hashed(symbol.name) for symbol in symbols)).tobytes(),
+            last_keys=array("Q", map(hashed, lasts)).tobytes(),
+            last_names="\0".join(lasts).casefold().encode(),
+            kinds=bytes(KINDS.index(symbol.kind) for symbol in symbols),
             parents=array("i", map(outline.found.parent_of, outline.found.symbols)).tobytes(),
             names=Bags.of(symbol.name for symbol in symbols),
             bodies=Bags.of(passages.text_of(symbol.passages, lines) for symbol in symbols),

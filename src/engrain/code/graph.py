@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engrain.base.arrays import Ints, Mask
+from engrain.base.arrays import Ints, Mask, ranges
 from engrain.code.cache import Index
 from engrain.code.extraction import Symbol
 from engrain.code.linker import symbol_key
@@ -24,6 +24,11 @@ STRENGTHS = (1.0, 0.7, 0.3)
 
 LENGTH_PENALTY = 0.75
 
+MANY_PATHS = 200_000
+"""What follows from a path alone is remembered for this many, since each update needs it again."""
+
+_is_test = lru_cache(MANY_PATHS)(is_test)
+
 
 class Links(NamedTuple):
     source: Ints
@@ -32,10 +37,17 @@ class Links(NamedTuple):
     confidence: Ints
 
 
+class Words(NamedTuple):
+    names: LexicalIndex
+    bodies: LexicalIndex
+    paths: LexicalIndex
+
+
 class CodeGraph:
     """Nodes are numbered by path and then in source order, each file before its symbols."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, before: CodeGraph | None = None) -> None:
+        """Whatever word indexes `before` has built are carried over, for the files in common."""
         entries = {path: entry for path, entry in index.entries.items() if not entry.failure}
         self.content_root = index.summary.content_root
         self.paths = list(entries)
@@ -47,6 +59,8 @@ class CodeGraph:
         extractions = self.extractions
         self.symbols_in = lru_cache(4096)(lambda file: extractions[file].symbols())
         self.lines_of = lru_cache(256)(lambda file: extractions[file].lines())
+        if before and "words" in vars(before):
+            self.words = self._words_since(before)
 
     def __len__(self) -> int:
         return len(self.file_of)
@@ -69,11 +83,12 @@ class CodeGraph:
 
     @cached_property
     def in_tests(self) -> Mask:
-        return np.array([is_test(path) for path in self.paths], bool)[self.file_of]
+        return np.array(list(map(_is_test, self.paths)), bool)[self.file_of]
 
     @cached_property
-    def kinds(self) -> NDArray[np.str_]:
-        return np.array([symbol.kind for own in self.extractions for symbol in own.symbols()], str)
+    def kinds(self) -> Ints:
+        """Indexes into `KINDS`."""
+        return np.frombuffer(b"".join(own.kinds for own in self.extractions), np.uint8)
 
     @cached_property
     def popularity(self) -> Ints:
@@ -87,7 +102,7 @@ class CodeGraph:
         def column(name: str, dtype: type[np.integer]) -> Ints:
             return np.frombuffer(b"".join(getattr(links, name) for links in self.file_links), dtype)
 
-        of_paths = np.array([symbol_key(path, "") ^ hashed("") for path in self.paths], np.uint64)
+        of_paths = np.array(list(map(_key_of_path, self.paths)), np.uint64)
         keys = np.frombuffer(b"".join(found.keys for found in self.extractions), np.uint64)
         keys = keys ^ of_paths[self.file_of]
         order = np.argsort(keys)
@@ -112,16 +127,35 @@ class CodeGraph:
         )
 
     @cached_property
-    def name_index(self) -> LexicalIndex:
-        return _indexed(Bags.joined([extraction.names for extraction in self.extractions]))
+    def words(self) -> Words:
+        return Words(*map(_indexed, self._bags(range(len(self.paths)))))
 
-    @cached_property
-    def body_index(self) -> LexicalIndex:
-        return _indexed(Bags.joined([extraction.bodies for extraction in self.extractions]))
+    def _words_since(self, before: CodeGraph) -> Words:
+        old = {path: file for file, path in enumerate(before.paths)}
+        files, fresh = np.full(len(old), -1), []
+        for file, (path, extraction) in enumerate(zip(self.paths, self.extractions, strict=True)):
+            if path in old and before.extractions[old[path]] is extraction:
+                files[old[path]] = file
+            else:
+                fresh.append(file)
+        shifts = self.first_nodes[files] - before.first_nodes[:-1]
+        nodes = np.arange(len(before)) + shifts[before.file_of]
+        nodes[files[before.file_of] < 0] = -1
+        new_files = np.array(fresh, int)
+        new_nodes = ranges(self.first_nodes[new_files], self.first_nodes[new_files + 1])[0]
+        names, bodies, paths = self._bags(fresh)
+        return Words(
+            before.words.names.revised(nodes, len(self), names, new_nodes),
+            before.words.bodies.revised(nodes, len(self), bodies, new_nodes),
+            before.words.paths.revised(files, len(self.paths), paths, new_files),
+        )
 
-    @cached_property
-    def path_index(self) -> LexicalIndex:
-        return _indexed(Bags.of(self.paths))
+    def _bags(self, files: Sequence[int]) -> tuple[Bags, Bags, Bags]:
+        return (
+            Bags.joined([self.extractions[file].names for file in files]),
+            Bags.joined([self.extractions[file].bodies for file in files]),
+            Bags.of(self.paths[file] for file in files),
+        )
 
 
 def symbol_id(path: str, name: str) -> str:
@@ -132,3 +166,8 @@ def _indexed(bags: Bags) -> LexicalIndex:
     index = LexicalIndex(LENGTH_PENALTY)
     index.add(bags)
     return index
+
+
+@lru_cache(MANY_PATHS)
+def _key_of_path(path: str) -> int:
+    return symbol_key(path, "") ^ hashed("")

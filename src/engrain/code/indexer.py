@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
@@ -34,20 +33,22 @@ class Indexer:
     """Makes one update."""
 
     def __init__(
-        self, root: Path, listing: Listing, before: Index, cache: Cache, progress: Progress
+        self,
+        root: Path,
+        listing: Listing,
+        before: Index,
+        cache: Cache,
+        workers: Workers,
+        progress: Progress,
     ) -> None:
         self._root, self._listing, self._before = root, listing, before
         self._cache, self._progress = cache, progress
         self._entries: dict[str, Entry] = {}
         self._results: dict[bytes, Extraction | str] = {}
         self._skipped = dict(listing.skipped)
-        self._workers = Workers()
+        self._workers = workers
 
     def run(self, *, rescan: bool) -> tuple[Index, Changes]:
-        with closing(self._workers):
-            return self._run(rescan)
-
-    def _run(self, rescan: bool) -> tuple[Index, Changes]:
         parsed = self._read_all(rescan)
         entries, files = {}, {}
         for path, entry in sorted(self._entries.items()):
@@ -63,16 +64,20 @@ class Indexer:
         old = {path: e.digest for path, e in self._before.entries.items() if not e.failure}
         relinked = 0
         if root != self._before.summary.content_root:
+            edited = {
+                path: self._before.extractions[digest]
+                for path, digest in old.items()
+                if path in files and digest != entries[path].digest
+            }
             same_layout = (
                 manifests == self._before.summary.manifests
                 and old.keys() == files.keys()
-                and all(
-                    self._before.extractions[digest].declared == files[path].declared
-                    for path, digest in old.items()
-                    if digest != entries[path].digest
-                )
+                and all(was.declared == files[path].declared for path, was in edited.items())
             )
-            relinked = self._link(entries, files, not same_layout)
+            reshaped = [
+                p for p, was in edited.items() if was.interface_hash != files[p].interface_hash
+            ]
+            relinked = self._link(entries, files, reshaped if same_layout else None)
 
         skipped = dict(sorted(self._skipped.items()))
         index = Index(
@@ -139,13 +144,14 @@ class Indexer:
         return self._results.get(digest) or self._before.extractions[digest]
 
     def _link(
-        self, entries: dict[str, Entry], files: dict[str, Extraction], layout_changed: bool
+        self, entries: dict[str, Entry], files: dict[str, Extraction], reshaped: list[str] | None
     ) -> int:
+        """`reshaped` has the files whose interfaces changed, or is None if the layout did."""
         linker, manifests = Linker(files, self._listing.manifests), self._listing.manifests
         stale = [
             path
             for path in files
-            if not ((own := entries[path].links) and linker.still_holds(path, own, layout_changed))
+            if not ((own := entries[path].links) and linker.still_holds(path, own, reshaped))
         ]
         made: Iterable[tuple[str, Links | str]] = ((path, "") for path in stale)
         if len(stale) > LINKED_IN_PROCESS and len(self._workers) > 1:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -25,6 +25,7 @@ from engrain.graph.relations import Relation
 from engrain.search.terms import hashed
 
 _MENTION = Relation.REFERENCES
+_FEW_RESHAPED = 10
 _STRONGER = (Relation.CALLS, Relation.INHERITS, Relation.IMPLEMENTS)
 
 Loose = dict[str, list[tuple[int, list[int]]]]
@@ -39,6 +40,7 @@ class Links(Struct, array_like=True, frozen=True, gc=False):
     relations: bytes
     confidences: bytes
     packed_lines: bytes
+    loose_keys: bytes  # uint64: the hashes of the names in `loose`, without their dots
     packed_loose: bytes
     packed_basis: bytes
 
@@ -52,6 +54,7 @@ class Links(Struct, array_like=True, frozen=True, gc=False):
 _lines = Decoder(list[list[int]]).decode
 _loose = Decoder(Loose).decode
 _basis = Decoder(Basis).decode
+_key = lru_cache(50_000)(hashed)
 
 
 def symbol_key(path: str, name: str) -> int:
@@ -63,9 +66,16 @@ class Linker:
         self._files, self._key = files, cache(symbol_key)
         self._project = cache(lambda kin: Project(kin, files, manifests))
 
-    def still_holds(self, path: str, links: Links, layout_changed: bool) -> bool:
+    def still_holds(self, path: str, links: Links, reshaped: list[str] | None) -> bool:
+        """`reshaped` has the files whose interfaces changed, or is None if the layout did."""
+        if (
+            reshaped is not None
+            and len(reshaped) <= _FEW_RESHAPED  # then a search is quicker than decoding
+            and not any(other.encode() in links.packed_basis for other in reshaped)
+        ):
+            return True
         project = self._project(_language(path).kin)
-        return project.still_gives(_basis(links.packed_basis), layout_changed)
+        return project.still_gives(_basis(links.packed_basis), reshaped is None)
 
     def link(self, path: str) -> Links:
         language = _language(path)
@@ -98,6 +108,7 @@ class Linker:
             relations=bytes(edge[2] for edge in found),
             confidences=bytes(confidence for confidence, _ in found.values()),
             packed_lines=encode([sorted(set(lines)) for _, lines in found.values()]),
+            loose_keys=array("Q", (_key(name.lstrip(".")) for name in loose)).tobytes(),
             packed_loose=encode(loose),
             packed_basis=encode(view.basis()),
         )

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
 from engrain.base.errors import EngrainError
+from engrain.base.files import as_called
 from engrain.base.text import one_line
 from engrain.code.extraction import Traits
 from engrain.code.graph import CodeGraph
 from engrain.code.languages import language_of
+from engrain.code.names import NameIndex, module_of
 
 _LISTED = 10
 _SEPARATORS = re.compile(r"::|->|\\|(?<=\w)#")  # as Rust, C++, PHP and Ruby write a dot
@@ -25,6 +25,7 @@ class Lookup:
     def __init__(self, graph: CodeGraph, root: Path, skipped: Mapping[str, str]) -> None:
         self._graph, self._root, self._skipped = graph, root, skipped
         self._files = {path: file for file, path in enumerate(graph.paths)}
+        self.names = NameIndex(graph)
 
     def one(self, spelling: str) -> int:
         nodes = self.candidates(spelling.strip())
@@ -57,7 +58,7 @@ class Lookup:
         if not language_of(path):
             path, name = "", spelling.removesuffix("()")
         name = _SEPARATORS.sub(".", name).strip(".")
-        nodes = self.by_last_name.get(name.rpartition(".")[2], [])
+        nodes = self.names.named(name.rpartition(".")[2])
         if path:
             files = self._files_named(path)
             nodes = [node for node in nodes if graph.file_of[node] in files]
@@ -84,13 +85,15 @@ class Lookup:
 
     def _is_exported_as(self, node: int, name: str) -> bool:
         package = name.removesuffix(f".{self._graph.symbol(node).name}")
-        module = f".{_module(self._graph.path(node))}.".replace(".src.", ".").replace("-", "_")
+        module = f".{module_of(self._graph.path(node))}.".replace(".src.", ".").replace("-", "_")
         return package != name and f".{package.removeprefix('crate.')}.".lower() in module.lower()
 
     def _files_named(self, spelling: str) -> list[int]:
         path = spelling if spelling in self._files else self.from_root(spelling)
         if path in self._files:
             return [self._files[path]]
+        if not language_of(path):
+            return []
         return [file for known, file in self._files.items() if known.endswith(f"/{path}")]
 
     def from_root(self, spelling: str) -> str:
@@ -98,7 +101,7 @@ class Lookup:
         path = spelling.replace("\\", "/")
         if Path(path).is_absolute() or path.startswith(("./", "../")):
             with suppress(OSError, ValueError, RuntimeError):
-                if (found := Path(path).resolve()).exists():
+                if (found := as_called(path).resolve()).exists():
                     return found.relative_to(self._root).as_posix()
         return path.removeprefix("./")
 
@@ -117,28 +120,15 @@ class Lookup:
         return int(self._graph.first_nodes[file]) + max(fits)[2]
 
     def _dotted(self, node: int) -> str:
-        module, name = _module(self._graph.path(node)), self._graph.symbol(node).name
+        module, name = module_of(self._graph.path(node)), self._graph.symbol(node).name
         return f"{module}.{name}" if name else module
-
-    @cached_property
-    def by_last_name(self) -> dict[str, list[int]]:
-        nodes = defaultdict(list)
-        for file, extraction in enumerate(self._graph.extractions):
-            for node, symbol in enumerate(extraction.symbols(), int(self._graph.first_nodes[file])):
-                name = symbol.name or _module(self._graph.paths[file])
-                nodes[name.rpartition(".")[2]].append(node)
-        return dict(nodes)
 
     def _near(self, spelling: str) -> list[int]:
         spelling = re.sub(r"(:[0-9]+)+$", "", spelling)
         is_path = "::" not in spelling and ("/" in spelling or language_of(spelling) is not None)
-        last = re.split(r"[:./]", _module(spelling) if is_path else spelling)[-1]
-        names = difflib.get_close_matches(last, self.by_last_name, 3, 0.75)
-        return [node for name in names for node in self.by_last_name[name][:3]]
+        last = re.split(r"[:./]", module_of(spelling) if is_path else spelling)[-1]
+        names = difflib.get_close_matches(last.casefold(), self.names.distinct(), 3, 0.75)
+        return [node for name in names for node in self.names.holding(name)[0][:3].tolist()]
 
     def _listing(self, nodes: list[int]) -> str:
         return "".join(f"\n  {one_line(self._graph.id(node))}" for node in nodes[:_LISTED])
-
-
-def _module(path: str) -> str:
-    return path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")

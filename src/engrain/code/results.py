@@ -2,7 +2,33 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from msgspec import Struct
+
+from engrain.base.errors import EngrainError
+
+GraphState = Literal["ready", "building", "unindexed"]
+
+SHORT_ROOT = 12
+"""How many digits of a content root are shown in a text."""
+
+
+class Building(Struct, frozen=True, kw_only=True):
+    """How far a daemon has come with its first build."""
+
+    stage: str
+    done: int
+    total: int
+
+    def __str__(self) -> str:
+        return f"{self.stage}: {self.done:,} of {self.total:,}" if self.total else self.stage
+
+
+class BuildingError(EngrainError):
+    def __init__(self, progress: Building) -> None:
+        super().__init__(f"The code graph is still building ({progress}). Ask again shortly.")
+        self.progress = progress
 
 
 class Changes(Struct, frozen=True, kw_only=True):

@@ -87,9 +87,9 @@ class CodeFindings:
 
     def _matched(self) -> Floats:
         code, terms = self.code, dict.fromkeys(self.terms, 1.0)
-        bodies, names = code.body_index.search(terms), code.name_index.search(terms)
-        files = code.body_index.search_groups(terms, code.file_of, len(code.paths))
-        paths = code.path_index.search(terms)
+        bodies, names = code.words.bodies.search(terms), code.words.names.search(terms)
+        files = code.words.bodies.search_groups(terms, code.file_of, len(code.paths))
+        paths = code.words.paths.search(terms)
         own = bodies.scores + NAME_WEIGHT * names.scores
         around = (FILE_WEIGHT * files.scores + PATH_WEIGHT * paths.scores)[code.file_of]
         scores = np.where((own > 0) | (paths.scores[code.file_of] > 0), own + around, 0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from engrain.code.graph import CodeGraph
 from engrain.code.languages import language_of
 from engrain.code.testfiles import is_test
 from engrain.graph.relations import Confidence, Relation
+from engrain.search.terms import hashed
 
 _RELATIONS, _CONFIDENCES = list(Relation), list(Confidence)
 
@@ -49,7 +50,7 @@ class Uses:
     def __init__(self, graph: CodeGraph) -> None:
         self.graph = graph
         self._lines_in = lru_cache(1024)(lambda file: graph.file_links[file].lines())
-        self._loose_in = cache(partial(_loose_in, graph))
+        self._loose_in = cache(lambda file: graph.file_links[file].loose())
 
     def into(self, node: int, *relations: Relation) -> list[Edge]:
         return self._edges(self._by_target[node], relations)
@@ -108,10 +109,15 @@ class Uses:
     def loose_calls(self, name: str, path: str) -> list[Loose]:
         """The unlinked calls of a name in the files that could reach this path."""
         graph, kin, is_public = self.graph, kin_of(path), not is_test(path)
+        (keys, files), key = self._loose_keys, np.uint64(hashed(name))
+        holders = files[keys.searchsorted(key) : keys.searchsorted(key, "right")]
         return [
-            call
-            for call in self._loose.get(name, ())
-            if kin_of(graph.path(call.source)) == kin and (is_public or graph.in_tests[call.source])
+            Loose(first + symbol, lines, spelling != name)
+            for file in sorted(set(holders.tolist()))
+            for first in [int(graph.first_nodes[file])]
+            if kin_of(graph.paths[file]) == kin and (is_public or graph.in_tests[first])
+            for spelling in (name, f".{name}")
+            for symbol, lines in self._loose_in(file).get(spelling, ())
         ]
 
     def loose_calls_of(self, node: int) -> list[Loose]:
@@ -125,7 +131,17 @@ class Uses:
 
     def loose_calls_by(self, node: int) -> list[tuple[str, Loose]]:
         file = int(self.graph.file_of[node])
-        return [pair for pair in self._loose_in(file) if pair[1].source == node]
+        own = node - int(self.graph.first_nodes[file])
+        return [
+            (name.lstrip("."), Loose(node, lines, name[0] == "."))
+            for name, calls in self._loose_in(file).items()
+            for symbol, lines in calls
+            if symbol == own
+        ]
+
+    def warm(self) -> None:
+        _ = self._by_source, self._by_target, self._by_parent, self._first_edges
+        __ = self._steps, self._loose_keys
 
     def _has(self, node: int, trait: Traits) -> bool:
         return bool(self.graph.symbol(node).traits & trait.value)
@@ -162,12 +178,13 @@ class Uses:
         return steps
 
     @cached_property
-    def _loose(self) -> dict[str, list[Loose]]:
-        found: dict[str, list[Loose]] = defaultdict(list)
-        for file in range(len(self.graph.paths)):
-            for name, call in self._loose_in(file):
-                found[name].append(call)
-        return dict(found)
+    def _loose_keys(self) -> tuple[Ints, Ints]:
+        """The hash of each name that a file calls without an edge, in order, and that file."""
+        links = self.graph.file_links
+        keys = np.frombuffer(b"".join(own.loose_keys for own in links), np.uint64)
+        files = np.repeat(np.arange(len(links)), [len(own.loose_keys) // 8 for own in links])
+        order = np.argsort(keys)
+        return keys[order], files[order]
 
     @cached_property
     def _by_source(self) -> _Index:
@@ -184,15 +201,6 @@ class Uses:
     @cached_property
     def _first_edges(self) -> Ints:
         return np.cumsum([0, *(len(links.relations) for links in self.graph.file_links)])
-
-
-def _loose_in(graph: CodeGraph, file: int) -> list[tuple[str, Loose]]:
-    first = int(graph.first_nodes[file])
-    return [
-        (name.lstrip("."), Loose(first + symbol, lines, name[0] == "."))
-        for name, calls in graph.file_links[file].loose().items()
-        for symbol, lines in calls
-    ]
 
 
 @lru_cache(100_000)

@@ -49,9 +49,14 @@ class Workers:
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self._all = [_Worker() for _ in range(min(cores or 1, MAX_WORKERS))]
+        self._interrupted = False
 
     def __len__(self) -> int:
         return len(self._all)
+
+    @property
+    def are_running(self) -> bool:
+        return any(worker.is_running for worker in self._all)
 
     def extract(
         self, tasks: Iterable[tuple[Ticket, Extract]], at_most: int
@@ -69,6 +74,12 @@ class Workers:
         }
         tasks = ((path, Link(path)) for path in paths)
         return self._run(tasks, len(paths), _links, encode(Load(lean, manifests)))
+
+    def interrupt(self) -> None:
+        """From any thread: the work under way raises, and no more is taken."""
+        self._interrupted = True
+        for worker in self._all:
+            worker.interrupt()
 
     def close(self) -> None:
         for worker in self._all:
@@ -88,7 +99,10 @@ class Workers:
         stopping = threading.Event()
 
         def ask(worker: _Worker, batch: list[Extract | Link]) -> list[Result | str]:
-            reply = "it was stopped" if stopping.is_set() else worker.ask(encode(batch), opening)
+            is_wanted = not (stopping.is_set() or self._interrupted)
+            reply = worker.ask(encode(batch), opening) if is_wanted else ""
+            if stopping.is_set() or self._interrupted:  # the file is not to blame
+                raise EngrainError("Indexing was interrupted. Try again.")
             if isinstance(reply, bytes):
                 return decoder.decode(reply)
             if len(batch) == 1:
@@ -142,8 +156,14 @@ class _Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._opening = b""
 
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
     def ask(self, request: bytes, opening: bytes) -> bytes | str:
         """The reply, or why there is none. The opening is sent to each process once."""
+        if not self.is_running:  # it may have been killed while it was idle
+            self.stop()
         is_opened = self._process is not None and self._opening is opening
         process, self._opening = self._process or self._start(), opening
         assert process.stdin and process.stdout

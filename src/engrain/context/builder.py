@@ -7,10 +7,10 @@ from functools import cache
 
 import numpy as np
 
-from engrain.base.errors import EngrainError, logger
+from engrain.base.errors import logger
 from engrain.base.text import counted, one_line
 from engrain.code.cache import extractor_version
-from engrain.code.codebase import Codebase
+from engrain.code.codebase import CodeView
 from engrain.code.search import CodeFindings
 from engrain.context.assembly import Assembly, Basket
 from engrain.context.cache import Component, LayerCache
@@ -24,7 +24,7 @@ from engrain.context.results import Context, Item, Reach
 from engrain.graph.findings import Findings
 from engrain.graph.ranking import Ranking, rank
 from engrain.memory.search import searching
-from engrain.memory.space import Space
+from engrain.memory.vantage import Vantage
 
 # Seeds grow with the budget: about as many as it could hold of typical items.
 TOKENS_PER_MEMORY = 25
@@ -35,7 +35,7 @@ MEMORY_RANKING = Component("memory ranking", (), durable=False)
 
 
 def build_context(
-    request: Request, spaces: Sequence[Space], codebase: Codebase | None, layers: LayerCache | None
+    request: Request, vantage: Vantage, view: CodeView | None, layers: LayerCache | None
 ) -> Context:
     def ranking(component: Component, found: Findings, *more: object) -> Ranking:
         def make() -> bytes:
@@ -44,18 +44,17 @@ def build_context(
         inputs = found.inputs, request.depth, request.gather, *more
         return Ranking.unpacked(layers.output(component, inputs, make) if layers else make())
 
-    snapshot, code = codebase.snapshot() if codebase else None, None
+    spaces, code = vantage.readable, None
+    snapshot = view and (view.required() if request.focus else view.snapshot)
     if snapshot:
         focus = list(dict.fromkeys(map(snapshot.lookup.one, request.focus)))
         symbols = CodeFindings(
             snapshot.graph, request.query, focus, request.budget // TOKENS_PER_SYMBOL
         )
         code = CodePieces(len(spaces), symbols, ranking(CODE_RANKING, symbols, extractor_version()))
-    elif request.focus:
-        raise EngrainError("focus needs code, and none is indexed yet. Run `engrain index`.")
 
     seeds, count = request.budget // TOKENS_PER_MEMORY, cache(request.count_tokens)
-    with searching(spaces, request.query, request.reader, request.now, seeds) as found:
+    with searching(vantage, request.query, request.reader, request.now, seeds) as found:
         # An imported event has a fixed UUID, so a log may end just as an undone one did.
         undone = spaces[0].journal.shared.undone.total()
         memories = [
@@ -81,7 +80,8 @@ def build_context(
                 expanded_past_core=sum(part.ranking.expanded_past_core for part in parts),
                 gated_at_core=sum(part.ranking.gated for part in parts),
             ),
-            graph_state="unindexed" if codebase and not snapshot else "ready",
+            graph_state=view.state if view else "ready",
+            progress=view.building if view else None,
             skipped_files=len(snapshot.index.summary.skipped) if snapshot else 0,
             frontier=found[0].view.state.frontier,
             content_root=snapshot.graph.content_root if snapshot else None,

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 from msgspec import Struct
 
+from engrain.code.results import Building, GraphState
 from engrain.context.fingerprints import Fingerprint
-
-GraphState = Literal["ready", "unindexed"]
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -51,6 +48,8 @@ class Context(Struct, frozen=True, kw_only=True):
     packing: str
     reach: Reach
     graph_state: GraphState
+    progress: Building | None
+    """How far the code graph has come, while it is building."""
     skipped_files: int
     """The files and folders that are not in the code graph. `status` lists them."""
     frontier: int

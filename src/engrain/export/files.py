@@ -11,7 +11,7 @@ from engrain.export import graph_json
 
 
 def graph_export(codebase: Codebase) -> Iterable[bytes]:
-    return graph_json.chunks(codebase.required().graph)
+    return graph_json.chunks(codebase.view().required().graph)
 
 
 def refresh_graph_json(codebase: Codebase) -> None:
@@ -22,5 +22,6 @@ def refresh_graph_json(codebase: Codebase) -> None:
         if codebase.rebuilt or not graph_json.is_current(graph, target):
             codebase.checkout.prepare()
             write_atomically(target, graph_json.chunks(graph))
+            codebase.rebuilt = False
     except OSError as error:
         logger.warning("%s could not be written: %s.", target, error.strerror)

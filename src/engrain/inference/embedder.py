@@ -34,15 +34,19 @@ class GuardedEmbedder:
     def __init__(self, embedder: Embedder, note: Callable[[str, str | None], None]) -> None:
         """`note` is told the embedder's name and its failure, or None, whenever that changes."""
         self._embedder, self._note = embedder, note
-        self._width: int | None = None
+        self.width: int | None = None
         self._retry_at = 0.0
         self.name = embedder.name
         self.failure: str | None = None
 
+    @property
+    def is_resting(self) -> bool:
+        return bool(self.failure) and time.monotonic() < self._retry_at
+
     def embed(self, texts: Sequence[str]) -> Floats | None:
-        if self.failure and time.monotonic() < self._retry_at:
+        if self.is_resting:
             return None
-        is_first = self._width is None
+        is_first = self.width is None
         try:
             vectors = self._checked(self._embedder.embed(texts), len(texts))
         except Exception as error:  # someone else's code, which may raise anything
@@ -60,10 +64,10 @@ class GuardedEmbedder:
 
     def _checked(self, result: ArrayLike, count: int) -> Floats:
         vectors = np.asarray(result, np.float32)
-        if vectors.ndim != 2 or vectors.shape != (count, self._width or vectors.shape[1] or 1):
+        if vectors.ndim != 2 or vectors.shape != (count, self.width or vectors.shape[1] or 1):
             raise ValueError(f"it returned an array of shape {vectors.shape} for {count} texts")
         if not np.isfinite(vectors).all():
             raise ValueError("it returned numbers that are not finite")
-        self._width = vectors.shape[1]
+        self.width = vectors.shape[1]
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)

@@ -54,6 +54,7 @@ class MemoryFindings:
         now: int,
         seeds: int,
         prefix: str,
+        by_meaning: bool,
     ) -> None:
         self.view, self.now, self.prefix = space.view(state, reader, now), now, prefix
         self._space, self._state, self._query, self._reader = space, state, query or "", reader
@@ -64,7 +65,7 @@ class MemoryFindings:
         self._terms = [key_terms(wording) for wording in self._wordings]
         self._matrix: Floats | None = None
         self._asked = []
-        if query and space.questions and space.meanings and self.view.known.any():
+        if query and by_meaning and space.questions and space.meanings and self.view.known.any():
             self._asked = list(filter(None, map(space.questions.ask, self._wordings)))
             if len(self._asked) == len(self._wordings):
                 self._matrix = space.meanings.matrix(state, len(self._asked[0].vector))

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import threading
+from contextlib import suppress
 from itertools import islice
 
 from engrain.base.arrays import Floats
-from engrain.base.errors import logger
+from engrain.base.errors import EngrainError, logger
 from engrain.base.progress import Progress
 from engrain.base.text import counted
 from engrain.inference.embedder import GuardedEmbedder
@@ -16,6 +18,7 @@ from engrain.search.vectors import VectorIndex, stored_form
 EMBEDDED_AT_ONCE = 64  # also how much work an interruption can lose
 LOADED_AT_ONCE = 4096
 UNLOCKED_ROUNDS = 4
+FEW_MISSING = 16  # as many as even a hurried search embeds by itself
 STAGE = "Embedding memories"
 
 
@@ -26,6 +29,27 @@ class Meanings:
         self._index = VectorIndex(0)
         self._missing: dict[int, None] = {}  # positions, in order
         self._erased = 0
+        self._filler: threading.Thread | None = None
+
+    def await_nearly(self, seconds: float) -> bool:
+        """Whether little is left for the model to do. If much is, a thread gets on with it."""
+        with self._journal.reading() as state:
+            width = self._embedder.width
+            if not state.frontier or self._embedder.is_resting:
+                return True
+            if width and len(self._lacking(state, width)) <= FEW_MISSING:
+                return True
+            if not (self._filler and self._filler.is_alive()):
+                self._filler = threading.Thread(target=self._fill, name="embedder", daemon=True)
+                self._filler.start()
+            filler = self._filler
+        filler.join(seconds)
+        return not filler.is_alive()
+
+    def _fill(self) -> None:
+        with suppress(EngrainError):  # the engine has been closed
+            if (probe := self._embedder.embed(["memory"])) is not None:
+                self.prepare(probe.shape[1])
 
     def prepare(self, width: int) -> None:
         """Make the missing vectors, holding the log only between runs of the model."""

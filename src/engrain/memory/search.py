@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from engrain.base import moments
 from engrain.base.arrays import best
+from engrain.base.errors import logger
 from engrain.graph.gather import CORE_HOPS
 from engrain.graph.ranking import Ranking, rank
 from engrain.memory.access import Reader
@@ -15,6 +16,7 @@ from engrain.memory.findings import MemoryFindings, cues_in
 from engrain.memory.journal import present
 from engrain.memory.results import Hit
 from engrain.memory.space import Space
+from engrain.memory.vantage import Vantage
 
 LEAST_SHARE = 0.04
 """A memory that scores under this share of the best hit is not a hit."""
@@ -22,26 +24,23 @@ LEAST_SHARE = 0.04
 
 @contextmanager
 def searching(
-    spaces: Sequence[Space], query: str | None, reader: Reader, now: int | None, seeds: int
+    vantage: Vantage, query: str | None, reader: Reader, now: int | None, seeds: int
 ) -> Iterator[list[MemoryFindings]]:
     """The findings of each space, the reader's own first, with the log held for the block."""
-    if query:
-        for space in spaces:
-            _run_the_model(space, query)
+    spaces = vantage.readable
+    by_meaning = all(_is_ready(space, query, vantage.patience) for space in spaces if query)
     with ExitStack() as held:
         states = [held.enter_context(space.journal.reading()) for space in spaces]
         now = max(map(present, states)) if now is None else now
         prefixes = ["", *(f"{space.journal.namespace}/" for space in spaces[1:])]
         yield [
-            MemoryFindings(space, state, query, reader, now, seeds, prefix)
+            MemoryFindings(space, state, query, reader, now, seeds, prefix, by_meaning)
             for space, state, prefix in zip(spaces, states, prefixes, strict=True)
         ]
 
 
-def retrieve(
-    spaces: Sequence[Space], query: str, k: int, reader: Reader, now: int | None
-) -> list[Hit]:
-    with searching(spaces, query, reader, now, seeds=2 * k) as parts:
+def retrieve(vantage: Vantage, query: str, k: int, reader: Reader, now: int | None) -> list[Hit]:
+    with searching(vantage, query, reader, now, seeds=2 * k) as parts:
         leaders = []
         for found in parts:
             ranking = rank(found, CORE_HOPS, adaptive=False)
@@ -50,6 +49,14 @@ def retrieve(
             leaders += [(float(scores[n]), found, ranking, int(nodes[n])) for n in best(scores, k)]
         leaders.sort(key=lambda leader: -leader[0])
         return [_hit(*leader) for leader in leaders[:k] if leader[0] >= LEAST_SHARE * leaders[0][0]]
+
+
+def _is_ready(space: Space, query: str, patience: float | None) -> bool:
+    if patience is not None and space.meanings and not space.meanings.await_nearly(patience):
+        logger.warning("Memories were found by their words alone, as the model is not ready yet.")
+        return False
+    _run_the_model(space, query)
+    return True
 
 
 def _run_the_model(space: Space, query: str) -> None:

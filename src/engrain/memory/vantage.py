@@ -24,6 +24,8 @@ class Vantage:
     access: Access = field(default_factory=Access)
     moment: int | None = None
     """The time of a past view."""
+    patience: float | None = None
+    """How many seconds a search waits for the model before it goes on with words alone."""
 
     @property
     def readable(self) -> tuple[Space, ...]:

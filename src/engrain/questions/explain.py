@@ -131,7 +131,7 @@ def _closing(code: Snapshot, node: int, callers: list[Mention], unresolved: int)
         said = "" if callers else "No caller is known. "
         said += f"{counted(unresolved, 'call')} named {one_line(name)} could not be resolved"
         if any(mention.why == "by name" for mention in callers):
-            namesakes = len(code.lookup.by_last_name[name]) - 1
+            namesakes = len(code.lookup.names.named(name)) - 1
             said += '. Those on a receiver of unknown type are listed "by name", and may be meant '
             said += f"for a library's, or for {counted(namesakes, 'namesake')} in the project"
         lines.append(f"{said}.")

@@ -42,13 +42,16 @@ def impact(
     symbols: str | Iterable[str] | None,
     ref: str | None,
     depth: int | None,
+    pinned: str | None,
     reply: Reply,
 ) -> Impact:
     names, ref = checks.names("symbol", symbols), checks.optional_name("diff", ref)
     depth = None if depth is None else checks.number("depth", depth, 1, MAX_DEPTH)
     if not names and ref is None:
         raise EngrainError("Say what changes: name a symbol, or a git ref as diff, such as HEAD.")
-    code = codebase.required(fresh=ref is not None)
+    if ref is not None:
+        codebase.refresh()
+    code = codebase.view(pinned).required()
     graph, uses, named = code.graph, code.uses, [code.lookup.one(name) for name in names]
     found = difference(codebase.checkout, graph, ref) if ref else Difference([], [], [])
     changed = dict.fromkeys([*named, *found.changed], "") | dict.fromkeys(found.added, "new")

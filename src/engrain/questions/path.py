@@ -80,7 +80,7 @@ class _Search:
     """The chain of fewest guesses, then of fewest calls. A class or a file is all its members."""
 
     def __init__(self, code: Snapshot, start: int, end: int) -> None:
-        self._uses, self._graph, self._names = code.uses, code.graph, code.lookup.by_last_name
+        self._uses, self._graph, self._names = code.uses, code.graph, code.lookup.names
         self._starts, self._ends = self._whole(start), set(self._whole(end))
         self._takes_tests = bool(self._graph.in_tests[start] or self._graph.in_tests[end])
         self._meant = cache(self._meant_by)
@@ -153,7 +153,7 @@ class _Search:
         graph, uses = self._graph, self._uses
         methods = [
             node
-            for node in self._names.get(name, ())
+            for node in self._names.named(name)
             if graph.symbol(node).kind == "method"
             and kin_of(graph.path(node)) == kin
             and self._may_run(node)

@@ -5,17 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from itertools import chain, islice
-from typing import get_args
 
 import numpy as np
 
 from engrain.base import checks
-from engrain.base.arrays import Mask, ranked
+from engrain.base.arrays import Ints, Mask, best
 from engrain.base.errors import EngrainError
 from engrain.base.text import one_line
 from engrain.code.codebase import Snapshot
-from engrain.code.extraction import SymbolKind
+from engrain.code.extraction import KINDS
 from engrain.code.graph import CodeGraph
 from engrain.code.search import CodeFindings
 from engrain.graph.ranking import NOISE
@@ -35,39 +33,39 @@ def query(
     graph, text, k = code.graph, checks.query(text).strip(), checks.number("k", k, 1, MAX_MATCHES)
     allowed = _in_path(code, checks.optional_name("path", path))
     if kind is not None:
-        allowed &= graph.kinds == checks.choice("kind", kind, get_args(SymbolKind))
+        allowed &= graph.kinds == KINDS.index(checks.choice("kind", kind, KINDS))
     findings = CodeFindings(graph, text, (), 0)
     relevance = findings.relevance * allowed
-    by_words = ranked(np.flatnonzero(relevance > NOISE * relevance.max(initial=0)), relevance)
-    named: dict[int, str] = {}
+    is_named, mentions = np.zeros(len(graph), bool), list[Mention]()
     for why, nodes in _by_name(code, text):
-        nodes.sort(key=lambda node: (graph.in_tests[node], -graph.popularity[node], node))
-        named |= {node: why for node in nodes if allowed[node] and node not in named}
-    found = dict.fromkeys(chain(named, by_words.tolist()))
-    mentions = [
-        Mention(node, named.get(node) or findings.match(node, matched=True))
-        for node in islice(found, k)
-    ]
+        nodes = nodes[allowed[nodes] & ~is_named[nodes]]
+        is_named[nodes] = True
+        nodes = nodes[np.lexsort((nodes, -graph.popularity[nodes], graph.in_tests[nodes]))]
+        mentions += [Mention(node, why) for node in nodes[: k - len(mentions)].tolist()]
+    by_words = np.flatnonzero((relevance > NOISE * relevance.max(initial=0)) & ~is_named)
+    if len(mentions) < k:
+        leaders = by_words[best(relevance[by_words], k - len(mentions))].tolist()
+        mentions += [Mention(node, findings.match(node, matched=True)) for node in leaders]
+    total = int(np.count_nonzero(is_named)) + len(by_words)
     section = Section(
         "symbols",
-        heading("Symbols", len(found)),
+        heading("Symbols", total),
         mentions,
         lambda mention: _line(graph, mention.node),
-        uncounted=len(found) - len(mentions),
+        uncounted=total - len(mentions),
     )
     fields = reply.fitted(graph, [section])
     return Matches(symbols=rows(graph, section), **fields)
 
 
-def _by_name(code: Snapshot, text: str) -> Iterator[tuple[str, list[int]]]:
+def _by_name(code: Snapshot, text: str) -> Iterator[tuple[str, Ints]]:
     if re.search(r"\s", text):
         return
-    yield "has that name", code.lookup.candidates(text)
-    wanted, names = text.casefold(), code.lookup.by_last_name
-    holding = [name for name in names if wanted in name.casefold()]
-    yield "has that name", [n for name in holding if len(name) == len(text) for n in names[name]]
+    yield "has that name", np.array(code.lookup.candidates(text), int)
+    whole, holding = code.lookup.names.holding(text)
+    yield "has that name", whole
     if len(text) >= _LEAST_PART:
-        yield "has that in its name", [node for name in holding for node in names[name]]
+        yield "has that in its name", holding
 
 
 def _in_path(code: Snapshot, path: str | None) -> Mask:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from engrain.code.results import GraphState
+
 
 class Row(Struct, frozen=True, kw_only=True):
     """A symbol in an answer."""
@@ -31,6 +33,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     omitted: dict[str, int]
     """For each list that the budget cut short, the number of rows that it lacks."""
     content_root: str
+    graph_state: GraphState = "ready"
 
     def __str__(self) -> str:
         return self.text

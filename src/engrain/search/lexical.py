@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -28,11 +29,15 @@ class _Segment:
     """Postings sorted by term. Never changed once built."""
 
     def __init__(self, terms: Ints, documents: Ints, counts: Ints) -> None:
+        self._numbers: Ints | None = None  # what each document is now numbered, or -1 if gone
         order = np.argsort(terms)
         terms = terms[order]
         starts = run_starts(terms)
         self.terms, self.offsets = terms[starts], np.append(starts, len(terms))
-        self.documents, self.counts = documents[order], counts[order]
+        self._documents, self._counts = documents[order], counts[order]
+
+    def __len__(self) -> int:
+        return len(self._counts)
 
     def spans(self, terms: Ints) -> tuple[Ints, Ints]:
         return (
@@ -40,19 +45,37 @@ class _Segment:
             self.offsets[self.terms.searchsorted(terms, "right")],
         )
 
+    def postings(self, which: slice | Ints, beside: Ints | None = None) -> tuple[Ints, Ints]:
+        """The documents at these places, each with its count or else its entry in `beside`."""
+        documents, beside = (
+            self._documents[which],
+            self._counts[which] if beside is None else beside,
+        )
+        if self._numbers is None:
+            return documents, beside
+        documents = self._numbers[documents]
+        kept = documents >= 0
+        return documents[kept], beside[kept]
+
+    def renumbered(self, numbers: Ints) -> _Segment:
+        """It shares the postings, so the cost is by the document. `numbers` ends with a -1."""
+        segment = copy.copy(self)
+        segment._numbers = numbers if self._numbers is None else numbers[self._numbers]
+        return segment
+
     def without(self, gone: Mask) -> _Segment:
-        kept = ~gone[self.documents]
-        if kept.all():
+        if not gone[self.postings(slice(None))[0]].any():
             return self
-        terms = np.repeat(self.terms, np.diff(self.offsets))
-        return _Segment(terms[kept], self.documents[kept], self.counts[kept])
+        terms, documents, counts = self._flat()
+        kept = ~gone[documents]
+        return _Segment(terms[kept], documents[kept], counts[kept])
 
     def merged(self, other: _Segment) -> _Segment:
-        return _Segment(
-            np.concatenate([np.repeat(s.terms, np.diff(s.offsets)) for s in (self, other)]),
-            np.concatenate([self.documents, other.documents]),
-            np.concatenate([self.counts, other.counts]),
-        )
+        return _Segment(*map(np.concatenate, zip(self._flat(), other._flat(), strict=True)))
+
+    def _flat(self) -> tuple[Ints, Ints, Ints]:
+        terms = self.postings(slice(None), np.repeat(self.terms, np.diff(self.offsets)))[1]
+        return terms, *self.postings(slice(None))
 
 
 class LexicalIndex:
@@ -68,13 +91,28 @@ class LexicalIndex:
         return len(self._lengths.values)
 
     def add(self, bags: Bags) -> None:
+        first = len(self)
+        self._lengths.grow(first + len(bags.sizes) // 4)
+        self._put(bags, np.arange(first, len(self)))
+
+    def revised(self, numbers: Ints, size: int, bags: Bags, places: Ints) -> LexicalIndex:
+        """Another index: each document renumbered, or dropped at -1, and more at `places`."""
+        index, kept = LexicalIndex(self._length_penalty), numbers >= 0
+        index._lengths.grow(size)
+        index._lengths.values[numbers[kept]] = self._lengths.values[kept]
+        numbers = np.append(numbers, -1).astype(np.int32)
+        index._segments = [segment.renumbered(numbers) for segment in self._segments]
+        index._put(bags, places)
+        return index
+
+    def _put(self, bags: Bags, places: Ints) -> None:
         sizes, counts = np.frombuffer(bags.sizes, np.uint32), np.frombuffer(bags.counts, np.uint8)
-        first, documents = len(self), np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-        self._lengths.grow(first + len(sizes))
-        self._lengths.values[first:] = np.bincount(documents, counts, len(sizes))
-        segment = _Segment(np.frombuffer(bags.terms, np.uint64), documents + first, counts)
+        rows = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        self._lengths.values[places] = np.bincount(rows, counts, len(sizes))
+        documents = places.astype(np.int32)[rows]
+        segment = _Segment(np.frombuffer(bags.terms, np.uint64), documents, counts)
         # Merging segments of like size keeps them few, and re-sorts a posting only log(n) times.
-        while self._segments and len(self._segments[-1].counts) <= 4 * len(segment.counts):
+        while self._segments and len(self._segments[-1]) <= 4 * len(segment):
             segment = self._segments.pop().merged(segment)
         self._segments.append(segment)
 
@@ -105,9 +143,9 @@ class LexicalIndex:
         uncommon = sum(stops - starts for starts, stops in spans) <= at_most
         which, documents = [np.empty(0, int)], [np.empty(0, int)]
         for segment, (starts, stops) in zip(self._segments, spans, strict=True):
-            found, owners = ranges(starts, np.where(uncommon, stops, starts))
+            found, owners = segment.postings(*ranges(starts, np.where(uncommon, stops, starts)))
             which.append(owners)
-            documents.append(segment.documents[found])
+            documents.append(found)
         return np.concatenate(which), np.concatenate(documents)
 
     def _postings(
@@ -118,8 +156,9 @@ class LexicalIndex:
         wanted = np.fromiter(terms, np.uint64)
         spans = [(segment, *segment.spans(wanted)) for segment in self._segments]
         for n in range(len(wanted)):
-            documents = np.concatenate([s.documents[a[n] : b[n]] for s, a, b in spans], dtype=int)
-            counts = np.concatenate([s.counts[a[n] : b[n]] for s, a, b in spans])
+            parts = [segment.postings(slice(a[n], b[n])) for segment, a, b in spans]
+            documents = np.concatenate([part[0] for part in parts], dtype=int)
+            counts = np.concatenate([part[1] for part in parts])
             if among is not None and not (kept := among[documents]).all():
                 documents, counts = documents[kept], counts[kept]
             yield documents, counts
