@@ -190,6 +190,19 @@ def test_edges(tmp_path, case):
     check_edges(tmp_path, CASES[case])
 
 
+def test_commonjs_exports_are_named_as_their_importers_know_them(tmp_path):
+    case = """
+        --- a.js
+        exports.a = function a() {}
+        exports.b = function other() {}
+        module.exports.c = function c() {}
+        module.exports = function whole() {}
+    """
+    assert symbols_of(tmp_path, case) == [
+        *("a function 1-1", "b function 2-2", "c function 3-3", "whole function 4-4")
+    ]
+
+
 def test_symbols(tmp_path):
     case = """
         --- a.ts

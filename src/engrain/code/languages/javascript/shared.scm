@@ -22,6 +22,10 @@
   left: (member_expression object: (_) @_object property: (_) @name)
   right: [(arrow_function) (function_expression !name)] @function) @extent
   (#any-of? @_object "exports" "module.exports" "module"))
+((assignment_expression
+  left: (member_expression object: (_) @_object property: (_) @name)
+  right: (function_expression name: (_)) @function) @extent
+  (#any-of? @_object "exports" "module.exports"))
 ; A.prototype.f = function () {}, and a.f = function () {}
 ((assignment_expression
   left: (member_expression
@@ -32,7 +36,7 @@
 ((assignment_expression
   left: (member_expression object: (identifier) @owner property: (_) @name)
   right: [(arrow_function) (function_expression)] @function) @extent
-  (#not-any-of? @owner "exports" "module"))
+  (#not-match? @owner "^(exports|module)$"))
 [(function_expression name: (_) @name) (generator_function name: (_) @name)] @function
 [(arrow_function) (function_expression) (generator_function)] @lambda
 
