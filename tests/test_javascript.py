@@ -34,6 +34,22 @@ CASES = {
           load()  // -> lib/b.ts::load
         }
     """,
+    "wrapped components": """
+        --- a.tsx
+        const A = () => null
+        export default React.memo(forwardRef<Ref, Props>(A), same)
+        --- b.jsx
+        export default memo(function B() {})
+        --- c.js
+        function reducer() {}
+        export default createStore(reducer)
+        --- main.jsx
+        import First from './a'
+        import B from './b'
+        import store from './c'
+        const App = () => <First><B /></First>  // -> a.tsx::A?, b.jsx::B?
+        store()
+    """,
     "commonjs": """
         --- one.js
         exports.a = function () { exports.b() }  // -> b

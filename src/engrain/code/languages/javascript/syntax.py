@@ -23,6 +23,7 @@ _NAMING = {
     "public_field_definition",
     "type_annotation",
 }
+_COMPONENT_WRAPPERS = {"memo", "forwardRef"}
 _OWN_EXPORTS = ("exports", "module.exports")
 _OWN_EXPORT_SIZES = set(map(len, _OWN_EXPORTS))
 
@@ -221,7 +222,17 @@ class JavaScriptSyntax(Syntax):
             return [(alias, (*start, name)) for name, alias in _specifiers(given)]
         if given.type == "namespace_export":
             return [(_unquoted(text(part(given, 0))), start)]
-        return [(DEFAULT if "default" in words else WHOLE, self.value(given) or ())]
+        return [(DEFAULT if "default" in words else WHOLE, self._unwrapped(given))]
+
+    def _unwrapped(self, exported: Node) -> Route:
+        """To render `memo(C)` is to render C, and as a default export it has no other symbol."""
+        inner: Node | None = exported
+        while inner and inner.type == "call_expression":
+            if text(part(inner, "function")).removeprefix("React.") not in _COMPONENT_WRAPPERS:
+                return self.value(exported) or ()
+            inner = next(iter(children(part(inner, "arguments"))), None)
+        route = self.value(inner) or ()
+        return route if inner == exported else then(route, routes.GUESS)
 
 
 def _after(steps: Route | None, step: str) -> Route | None:
