@@ -224,7 +224,7 @@ def test_impact_of_a_diff(tmp_path):
         assert found.removed == ("app/text.py::unrelated",)
         assert {"views.py::page", "filters.py::other"} <= set(names(found.dependents))
         assert [row.id.partition("::")[2] for row in found.tests] == ["test_page", "test_unrelated"]
-        for ref in ("nope", "--output=x", "HEAD:app/text.py"):
+        for ref in ("nope", "--output=x", "HEAD:app/text.py", "HEAD..HEAD", "HEAD...HEAD", "^HEAD"):
             with pytest.raises(EngrainError, match="knows no commit"):
                 engine.impact(diff=ref)
     with project(root / "app") as engine:

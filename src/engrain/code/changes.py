@@ -92,7 +92,7 @@ def _blobs(checkout: Checkout, ref: str) -> dict[str, str]:
     asked = ref if "\0" not in ref and not ref.startswith("-") else ""
     root, settings = checkout.root, read_settings(checkout.root)
     tree = git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{asked}^{{tree}}")
-    if not tree:
+    if not tree or not tree.strip().isalnum():  # a range, such as a..b, gives more than an id
         raise EngrainError(
             f"git knows no commit '{one_line(ref)}'. Name one, such as HEAD or main."
         )
