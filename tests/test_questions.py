@@ -231,6 +231,28 @@ def test_impact_of_a_diff(tmp_path):
         assert "text.py::slug" in names(engine.impact(diff="HEAD").changed)
 
 
+def test_a_removed_local_or_constructor_is_not_sought_by_name(tmp_path):
+    files = {
+        "a.py": """
+            def outer():
+                def get(): ...
+            class Box:
+                size = 1
+                def __init__(self): ...
+        """,
+        "b.py": """
+            from a import Box
+            def make(): Box()
+            def unrelated(x): x.get(), x.__init__()
+        """,
+        "c.js": "function Pool() {}\nPool.prototype.fill = function () {}\n",
+        "d.js": "function use(pool) { pool.fill() }\n",
+    }
+    edits = {"a.py": "class Box:\n    size = 1\n", "c.js": "function Pool() {}\n"}
+    with project(commit_all(write(tmp_path, files)), edits) as engine:
+        assert names(engine.impact(diff="HEAD").dependents) == ["b.py::make", "d.js::use"]
+
+
 def test_a_diff_runs_none_of_the_checkouts_filters(tmp_path):
     root = commit_all(
         write(tmp_path, {"a.py": "def f(): ...\n", ".gitattributes": "* filter=x diff=x"})

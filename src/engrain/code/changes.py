@@ -15,7 +15,7 @@ from typing import NamedTuple
 from engrain.base.errors import EngrainError
 from engrain.base.text import decode, one_line
 from engrain.code.checkout import Checkout
-from engrain.code.extraction import Extraction
+from engrain.code.extraction import Extraction, Traits
 from engrain.code.git import git
 from engrain.code.graph import CodeGraph
 from engrain.code.languages import language_of
@@ -25,10 +25,17 @@ from engrain.code.tasks import Extract
 from engrain.code.workers import Workers
 
 
+class Removed(NamedTuple):
+    path: str
+    name: str
+    is_local: bool  # it was defined inside a function
+    is_constructor: bool
+
+
 class Difference(NamedTuple):
     changed: list[int]
     added: list[int]
-    removed: list[tuple[str, str]]  # each a path and a name
+    removed: list[Removed]
 
 
 def difference(checkout: Checkout, graph: CodeGraph, ref: str) -> Difference:
@@ -54,13 +61,29 @@ def difference(checkout: Checkout, graph: CodeGraph, ref: str) -> Difference:
     for path in sorted({*before, *(files.keys() - blobs.keys())}):
         old = before.get(path, "")
         texts = {} if isinstance(old, str) else dict(_texts(old))
-        if path in files:
-            own = _texts(graph.extractions[files[path]])
-            for node, (name, text) in enumerate(own, int(graph.first_nodes[files[path]])):
-                if (was := texts.pop(name, None)) != text:
-                    (found.added if was is None else found.changed).append(node)
-        found.removed.extend((path, name) for name in texts)
+        now = dict(_texts(graph.extractions[files[path]])) if path in files else {}
+        gone = [] if isinstance(old, str) else [r for r in _all_of(path, old) if r.name not in now]
+        # Those who ran a constructor that is gone still call its class.
+        remade = {own.name.rpartition(".")[0] for own in gone if own.is_constructor}
+        for number, (name, text) in enumerate(now.items()):
+            if texts.get(name) != text or name in remade:
+                node = int(graph.first_nodes[files[path]]) + number
+                (found.changed if name in texts else found.added).append(node)
+        found.removed.extend(gone)
     return found
+
+
+def _all_of(path: str, extraction: Extraction) -> Iterator[Removed]:
+    symbols = extraction.symbols()
+    functions = {own.name: own for own in symbols if own.kind in ("function", "method")}
+    for symbol in symbols:
+        parts = symbol.name.split(".")
+        around = (functions.get(".".join(parts[:n])) for n in range(1, len(parts)))
+        # By its lines too: `Pool.prototype.fill` is a member of a function, but not inside it.
+        is_local = any(
+            own and own.start_line <= symbol.start_line <= own.end_line for own in around
+        )
+        yield Removed(path, symbol.name, is_local, bool(symbol.traits & Traits.CONSTRUCTOR))
 
 
 def _source(graph: CodeGraph, file: int) -> str:

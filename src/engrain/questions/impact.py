@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from engrain.base import checks
 from engrain.base.errors import EngrainError
 from engrain.base.text import counted, one_line
-from engrain.code.changes import Difference, difference
+from engrain.code.changes import Difference, Removed, difference
 from engrain.code.codebase import Codebase, Snapshot
 from engrain.code.extraction import Traits
 from engrain.code.graph import symbol_id
@@ -70,7 +70,7 @@ def impact(
     own_tests = [walk.links[node] for node in changed if graph.symbol(node).name]
     tests = _tests(uses, [link for link in (*own_tests, *reached) if uses.is_test(link.node)])
     mentions = [Mention(node, why) for node, why in changed.items()]
-    removed = [symbol_id(*own) for own in found.removed]
+    removed = [symbol_id(own.path, own.name) for own in found.removed]
     listed = listing(graph, "changed", "Changed", mentions)
     gone = Section(
         "removed", heading("Removed", len(removed)), removed, lambda id: f"- {one_line(id)}\n"
@@ -90,11 +90,14 @@ def impact(
     )
 
 
-def _callers_of_removed(uses: Uses, removed: list[tuple[str, str]]) -> Iterator[Link]:
+def _callers_of_removed(uses: Uses, removed: list[Removed]) -> Iterator[Link]:
     """They have no edge any more, so they can only be found by name."""
-    for path, name in removed:
-        for call in uses.loose_calls(name.rpartition(".")[2], path) if name else ():
-            yield Link(1, 1, call.source, -1, f"may call, by name, the removed {name}", call)
+    for path, name, is_local, is_constructor in removed:
+        if not name or is_constructor:
+            continue
+        for call in uses.loose_calls(name.rpartition(".")[2], path):
+            if not is_local or uses.graph.path(call.source) == path:
+                yield Link(1, 1, call.source, -1, f"may call, by name, the removed {name}", call)
 
 
 def _tests(uses: Uses, links: list[Link]) -> dict[int, Link]:
