@@ -253,6 +253,19 @@ def test_a_removed_local_or_constructor_is_not_sought_by_name(tmp_path):
         assert names(engine.impact(diff="HEAD").dependents) == ["b.py::make", "d.js::use"]
 
 
+def test_a_diff_says_what_it_does_not_follow(tmp_path):
+    files = {
+        "a.py": "import json\nclass Base: ...\ndef load(): json.load()\n",
+        "b.py": "import a\nclass Heir(a.Base): ...\n",
+    }
+    edits = {"a.py": "import yaml as json\ndef load(): json.load()\n"}
+    with project(commit_all(write(tmp_path, files)), edits) as engine:
+        said = engine.impact(diff="HEAD").text
+        assert "No dependent is known.\n" in said
+        assert "not imports, subclasses" in said and "Name the file" in said
+        assert "Name the file" not in engine.impact("a.py", diff="HEAD").text
+
+
 def test_a_diff_runs_none_of_the_checkouts_filters(tmp_path):
     root = commit_all(
         write(tmp_path, {"a.py": "def f(): ...\n", ".gitattributes": "* filter=x diff=x"})

@@ -79,6 +79,7 @@ def impact(
     sections = printer.dependents(dependents), printer.tests(tests)
     unresolved = _unfollowed(uses, walk, dependents)
     closing = _closing(bool(changed or removed), bool(dependents), bool(tests), unresolved, ref)
+    closing += _blind_spots(uses, found, named)
     fields = reply.fitted(graph, [listed, gone, *sections], closing)
     return Impact(
         changed=rows(graph, listed),
@@ -194,7 +195,7 @@ class _Printer:
 def _closing(changed: bool, dependents: bool, tests: bool, unresolved: int, ref: str | None) -> str:
     if not changed:
         return f"No indexed file differs from {one_line(ref or '')}.\n"
-    said = ["No dependent is known, other than tests."] * (not dependents)
+    said = [f"No dependent is known{', other than tests' * tests}."] * (not dependents)
     said += ["No test is known to reach it."] * (not tests)
     if unresolved:
         said.append(
@@ -202,3 +203,15 @@ def _closing(changed: bool, dependents: bool, tests: bool, unresolved: int, ref:
             "could hide more."
         )
     return "".join(f"{line}\n" for line in said)
+
+
+def _blind_spots(uses: Uses, found: Difference, named: list[int]) -> str:
+    said = ""
+    if found.removed:
+        said += "Of what was removed, only calls are found: not imports, subclasses or mentions.\n"
+    if any(uses.graph.parents[node] < 0 and node not in named for node in found.changed):
+        said += (
+            "A change outside a file's symbols, as to an import, is not followed. "
+            "Name the file to start from all of them.\n"
+        )
+    return said
