@@ -184,6 +184,39 @@ def test_impact_follows_dispatch_and_constructors(code):
     assert names(code.impact("Store.__init__").tests) == ["tests/test_views.py::TestStore"]
 
 
+def test_impact_reaches_tests_through_their_fixtures(tmp_path):
+    files = {
+        "app.py": "def make(): ...\ndef reset(): ...\n",
+        "tests/unit/conftest.py": """
+            import app, pytest
+            @pytest.fixture(name="site")
+            def make_site(): return app.make()
+            @pytest.fixture
+            def client(site): ...
+        """,
+        "tests/unit/test_a.py": """
+            def test_direct(
+                tmp_path, site: Site
+            ): ...
+            def test_indirect(client): ...
+            @pytest.mark.usefixtures("client")
+            def test_marked(): ...
+            def test_neither(other): print(site)
+        """,
+        "tests/test_b.py": """
+            import app, pytest
+            @pytest.fixture(autouse=True)
+            def clean(): app.reset()
+            def test_out_of_reach(site): ...
+        """,
+    }
+    with project(tmp_path, files) as engine:
+        assert [row.id.partition("::")[2] for row in engine.impact("make").tests] == [
+            *("test_direct", "test_indirect", "test_marked")
+        ]
+        assert names(engine.impact("reset").tests) == ["tests/test_b.py::test_out_of_reach"]
+
+
 def test_path(code):
     found = code.path("test_page", "app.text.slug")
     assert found.found and [row.id.partition("::")[2] for row in found.steps] == [

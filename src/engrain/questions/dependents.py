@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from engrain.code.uses import Edge, Loose, Uses
 from engrain.graph.relations import Relation
+from engrain.questions.fixtures import Fixtures
 
 _VERBS = {
     Relation.CALLS: "calls",
@@ -34,7 +35,7 @@ class Dependents:
     """Each symbol is reached by its route of fewest guesses, and then of fewest steps."""
 
     def __init__(self, uses: Uses, starts: Iterable[Link], depth: int | None) -> None:
-        self._uses = uses
+        self._uses, self.fixtures = uses, Fixtures(uses.graph)
         self.links: dict[int, Link] = {}
         waiting = sorted(starts, key=lambda link: link[:4])
         queue = [(*link[:4], order, link) for order, link in enumerate(waiting)]
@@ -80,6 +81,8 @@ class Dependents:
         for base in uses.overridden(node):
             for edge in filter(uses.may_dispatch, uses.into(base, Relation.CALLS)):
                 yield step(edge, "may dispatch to", True)
+        for user in self.fixtures.users(node):
+            yield Link(link.guesses + 1, link.depth + 1, user, node, "takes the fixture")
         if not link.depth and uses.graph.symbol(node).kind == "method":
             for call in uses.loose_calls_of(node):
                 if call.on_unknown:

@@ -16,6 +16,7 @@ from engrain.code.testfiles import may_be_run
 from engrain.code.uses import Uses
 from engrain.graph.relations import Relation
 from engrain.questions.dependents import Dependents, Link
+from engrain.questions.fixtures import Fixtures, is_conftest
 from engrain.questions.reply import (
     Mention,
     Reply,
@@ -65,10 +66,11 @@ def impact(
     dependents += [
         link
         for link in reached
-        if not may_be_run(graph.path(link.node)) and graph.in_tests[link.node]
+        if not _is_runnable(graph.path(link.node)) and graph.in_tests[link.node]
     ]
     own_tests = [walk.links[node] for node in changed if graph.symbol(node).name]
-    tests = _tests(uses, [link for link in (*own_tests, *reached) if uses.is_test(link.node)])
+    in_tests = [link for link in (*own_tests, *reached) if uses.is_test(link.node)]
+    tests = _tests(uses, walk.fixtures, in_tests)
     mentions = [Mention(node, why) for node, why in changed.items()]
     removed = [symbol_id(own.path, own.name) for own in found.removed]
     listed = listing(graph, "changed", "Changed", mentions)
@@ -101,11 +103,11 @@ def _callers_of_removed(uses: Uses, removed: list[Removed]) -> Iterator[Link]:
                 yield Link(1, 1, call.source, -1, f"may call, by name, the removed {name}", call)
 
 
-def _tests(uses: Uses, links: list[Link]) -> dict[int, Link]:
+def _tests(uses: Uses, fixtures: Fixtures, links: list[Link]) -> dict[int, Link]:
     """What to run for each symbol of the tests that was reached."""
     found: dict[int, Link] = {}
     for link in links:
-        if (test := _runnable(uses, link.node)) is not None:
+        if (test := _runnable(uses, fixtures, link.node)) is not None:
             found.setdefault(test, link)
     parents = uses.graph.parents
     return {
@@ -117,20 +119,24 @@ def _tests(uses: Uses, links: list[Link]) -> dict[int, Link]:
     }
 
 
-def _runnable(uses: Uses, node: int) -> int | None:
+def _runnable(uses: Uses, fixtures: Fixtures, node: int) -> int | None:
     """The test that it is or is in. A helper's users answer for it, and a fixture's class."""
     graph = uses.graph
-    if not may_be_run(graph.path(node)):
+    if not _is_runnable(graph.path(node)):
         return None
     for own in reversed(list(_around(uses, node))):
         symbol = graph.symbol(own)
         is_named = symbol.name.rpartition(".")[2].lower().startswith("test")
         if symbol.kind in ("function", "method") and (is_named or symbol.traits & Traits.TEST):
             return own
-    if uses.into(node, Relation.CALLS, Relation.REFERENCES):
+    if uses.into(node, Relation.CALLS, Relation.REFERENCES) or fixtures.users(node):
         return None
     wholes = (n for n in _around(uses, node) if graph.symbol(n).kind in ("class", "module", "file"))
     return next(wholes)
+
+
+def _is_runnable(path: str) -> bool:
+    return may_be_run(path) and not is_conftest(path)
 
 
 def _around(uses: Uses, node: int) -> Iterator[int]:
