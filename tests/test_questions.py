@@ -131,6 +131,16 @@ def test_query_puts_names_before_words_and_filters(code):
     assert (len(code.query("zebra")), code.query("zebra").text) == (0, "")
 
 
+def test_query_shows_the_line_that_defines_a_symbol(tmp_path):
+    files = {
+        "a.py": '@app.logout("/logout")\ndef logout(): ...\n',
+        "a.js": "const res = {}\nres.send = function () {\n  send()\n}\n",
+    }
+    with project(tmp_path, files) as engine:
+        assert "(function): def logout()" in engine.query("logout", 1).text
+        assert "(method): res.send = function" in engine.query("send", 1).text
+
+
 def test_explain_keeps_certain_and_possible_callers_apart(code):
     found = code.explain("Store.filter")
     assert found.source.startswith("    def filter(self, test):")

@@ -25,6 +25,7 @@ MAX_MATCHES = 10_000
 _LEAST_PART = 3  # a shorter text is part of too many names
 _SIGNATURE_CHARACTERS = 120
 _LINES_SEARCHED = 20  # of decorators, for the line that has the name
+_DECORATION = re.compile(r"""@[\w.]+|"[^"]*"|'[^']*'""")
 
 
 def query(
@@ -86,8 +87,9 @@ def _line(graph: CodeGraph, node: int) -> str:
     if symbol.kind == "file":
         return f"- {place(graph, node)} (file)\n"
     lines = graph.lines_of(int(graph.file_of[node]))[symbol.start_line - 1 : symbol.end_line]
-    name = re.compile(rf"(?<![\w@.]){re.escape(symbol.name.rpartition('.')[2])}(?!\w)")
-    signature = next((own for own in lines[:_LINES_SEARCHED] if name.search(own)), lines[0]).strip()
+    name = re.compile(rf"(?<!\w){re.escape(symbol.name.rpartition('.')[2])}(?!\w)")
+    naming = (own for own in lines[:_LINES_SEARCHED] if name.search(_DECORATION.sub(" ", own)))
+    signature = next(naming, lines[0]).strip()
     if len(signature) > _SIGNATURE_CHARACTERS:
         signature = f"{signature[:_SIGNATURE_CHARACTERS]}..."
     return f"- {place(graph, node)} ({symbol.kind}): {one_line(signature)}\n"
