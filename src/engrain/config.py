@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from engrain.base.errors import EngrainError
@@ -16,8 +16,8 @@ def estimate_tokens(text: str) -> int:
     return -(-len(text.encode()) // 4)
 
 
-def _default_embedder() -> Embedder | None:
-    choice = os.environ.get("ENGRAIN_EMBEDDER", "").strip()
+def default_embedder(environment: Mapping[str, str] = os.environ) -> Embedder | None:
+    choice = environment.get("ENGRAIN_EMBEDDER", "").strip()
     if choice.lower() == "none":
         return None
     if choice:
@@ -29,7 +29,7 @@ def _default_embedder() -> Embedder | None:
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    embedder: Embedder | None = field(default_factory=_default_embedder)
+    embedder: Embedder | None = field(default_factory=default_embedder)
     """Finds memories by meaning. MiniLM unless ENGRAIN_EMBEDDER=none; None uses words alone."""
 
     count_tokens: Callable[[str], int] = estimate_tokens

@@ -12,11 +12,11 @@ def write_frame(stream: IO[bytes], payload: bytes) -> None:
     stream.flush()
 
 
-def read_frame(stream: IO[bytes]) -> bytes | None:
-    """The next message, or None if the stream ends before it does."""
+def read_frame(stream: IO[bytes], limit: int = 2**32) -> bytes | None:
+    """The next message, or None if it is too long or the stream ends before it does."""
     header = stream.read(_HEADER)
     if len(header) < _HEADER:
         return None
     size = int.from_bytes(header)
-    payload = stream.read(size)
+    payload = stream.read(size) if size <= limit else b""
     return payload if len(payload) == size else None

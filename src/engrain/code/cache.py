@@ -93,6 +93,15 @@ class Cache:
                     return self._read(connection)
         return None
 
+    def verify(self) -> bool:
+        """Whether every page of the file is sound, not only those that `load` reads."""
+        with self._forgiving():
+            if connection := self._open(create=False):
+                if (verdict := connection.execute("PRAGMA integrity_check(1)").get) != "ok":
+                    raise ValueError(verdict)
+                return True
+        return False
+
     def extraction(self, digest: bytes) -> Extraction | None:
         with self._forgiving():
             if self._connection:

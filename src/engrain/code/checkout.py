@@ -59,6 +59,7 @@ class Checkout:
 
     def prepare(self) -> str:
         """Make the derived folder, and return a mark of it that no copy or archive can carry."""
+        self.root.stat()  # one that has been deleted is not made again
         self.derived.mkdir(parents=True, exist_ok=True)
         ignore = self.derived / ".gitignore"
         with suppress(FileExistsError), ignore.open("x") as file:

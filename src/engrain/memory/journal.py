@@ -28,6 +28,10 @@ class SharedLog:
         self.writing: str | None = None  # the namespace of the open transaction
         self._closed = False
 
+    @property
+    def is_replaced(self) -> bool:
+        return self._log.is_replaced
+
     @contextmanager
     def held(self) -> Iterator[Log]:
         with self.lock:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Annotated
 
 from engrain.base.text import counted, one_line
-from engrain.code.results import CodeStatus, Update
+from engrain.code.results import SHORT_ROOT, CodeStatus, Update
 from engrain.service.operation import Operation, Workplace, about, as_lines
-from engrain.status import Status
+from engrain.status import DaemonStatus, Status
 
 _PROBLEMS_SHOWN = 10
 
@@ -17,6 +17,7 @@ class UpdateGraph(Operation[Update], frozen=True, kw_only=True):
     """Fold the files that have changed into the code graph."""
 
     name = "update"
+    indexes = True
 
     def run(self, place: Workplace) -> Update:
         return place.project().update()
@@ -79,20 +80,36 @@ class ShowStatus(Operation[Status], frozen=True, kw_only=True):
         }
         if code:
             rows["Root"] = code.root
-            rows["Code"] = (
-                _totals(code) if code.content_root else "not indexed: run `engrain index`"
-            )
+            rows["Code"] = "not indexed: run `engrain index`"
+            if code.content_root:
+                rows["Code"] = f"{_totals(code)}; content_root {code.content_root[:SHORT_ROOT]}"
+            elif result.progress:
+                rows["Code"] = f"building ({result.progress})"
             for label, counts in (
                 ("Languages", code.languages),
                 ("Not read", code.other_languages),
             ):
                 if counts:
                     rows[label] = ", ".join(f"{name} {count:,}" for name, count in counts.items())
+        if daemon := result.daemon:
+            rows["Daemon"] = _described(daemon)
+            if daemon.failure:
+                rows["Failing"] = daemon.failure
         if (cache := result.layer_cache).hit_rate is not None:
             lookups = counted(cache.hits + cache.misses, "lookup")
             rows["Cache"] = f"{cache.hit_rate:.0%} of {lookups} hit; {cache.stored_bytes:,} bytes"
         lines = [f"{label:10}{one_line(value)}" for label, value in rows.items()]
         return as_lines([*lines, *(_problems(code) if code else [])])
+
+
+def _described(daemon: DaemonStatus) -> str:
+    watching = {
+        "events": f"watching {counted(daemon.watches, 'folder')}",
+        "polling": f"polling for changes ({daemon.why_polling})",
+        "off": "not watching",
+    }[daemon.watching]
+    updates = counted(daemon.incremental_updates, "incremental update")
+    return f"process {daemon.pid}, {watching}; {updates}, {counted(daemon.rescans, 'rescan')}"
 
 
 def _totals(code: CodeStatus) -> str:

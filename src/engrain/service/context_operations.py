@@ -7,8 +7,10 @@ from typing import Annotated, Literal
 from msgspec.structs import asdict
 
 from engrain.base.text import counted
+from engrain.code.results import SHORT_ROOT
 from engrain.context.results import Context
 from engrain.service.operation import Operation, Workplace, about
+from engrain.service.question_operations import Pin
 from engrain.service.read_operations import Now, Roles, Scopes
 
 Budget = Annotated[int, about("the most tokens in a context", "N")]
@@ -38,6 +40,7 @@ class BuildContext(Operation[Context], frozen=True, kw_only=True):
     scopes: Scopes = ()
     roles: Roles = ()
     now: Now = None
+    content_root: Pin = None
 
     def run(self, place: Workplace) -> Context:
         return place.project_if_any().build_context(**asdict(self))
@@ -49,9 +52,16 @@ class BuildContext(Operation[Context], frozen=True, kw_only=True):
         said = (
             f"{counted(len(result.items), 'item')} in {result.tokens:,} of {result.budget:,} "
             f"tokens; {counted(result.omitted, 'candidate')} left out; "
-            f"fingerprint {result.fingerprint.sha256[:12]}."
+            f"fingerprint {result.fingerprint.sha256[:12]}"
         )
-        said = said if result.items else "Nothing matches."
+        said = (
+            said if result.items else "No memory matches" if result.progress else "Nothing matches"
+        )
+        said += (
+            f"; content_root {result.content_root[:SHORT_ROOT]}." if result.content_root else "."
+        )
+        if result.progress:
+            said += f" The code graph is still building ({result.progress}), so no code is shown."
         if result.graph_state == "unindexed":
             said += " No code is indexed yet: run `engrain index`."
         if result.skipped_files:

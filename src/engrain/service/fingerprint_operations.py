@@ -37,6 +37,7 @@ class TakeFingerprint(Operation[Fingerprint | Run], frozen=True, kw_only=True):
     name = "fingerprint"
     positional = ("file",)
     uses = ("include", "at", "no_update")
+    is_local = True
 
     file: Annotated[str | None, about("a text or a saved context; standard input if none")] = None
     queries: Annotated[str | None, about("build a context for each query in this file", "FILE")] = (
@@ -108,6 +109,7 @@ class Compare(Operation[Diff | RunDiff], frozen=True, kw_only=True):
 
     name = "diff"
     positional = ("before", "after")
+    is_local = True
 
     before: Annotated[str, about("a saved fingerprint, run or context, or a text")]
     after: Annotated[str, about("the same; - is standard input")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,7 @@ from engrain.base.errors import EngrainError, logger
 from engrain.base.progress import Progress, unreported
 
 if TYPE_CHECKING:
+    from engrain.code.checkout import Checkout
     from engrain.engine import Engine
 
 Result = TypeVar("Result")
@@ -32,6 +34,10 @@ class Workplace:
     no_update: bool = False
     no_redact: bool = False
     progress: Progress = unreported
+    acting: tuple[str, tuple[str, ...]] | None = None
+    """The authority and roles of a caller who is not the store's owner."""
+    host: Callable[[], Engine] | None = None
+    """Gives an engine that is already resident, so that none is opened."""
     _engine: Engine | None = field(default=None, init=False)
 
     def memory(self) -> Engine:
@@ -44,10 +50,16 @@ class Workplace:
     def project_if_any(self) -> Engine:
         """With a named store, a folder that cannot be a project leaves memory alone."""
         try:
-            self._root()
+            if self.host is None:
+                self._root()
         except EngrainError:
             return self.memory()
         return self.project()
+
+    def checkout(self) -> Checkout:
+        from engrain.code.checkout import Checkout
+
+        return Checkout(self._root())
 
     def warn_if_empty(self) -> None:
         """A mistyped store or namespace must not pass for one in which nothing matches."""
@@ -67,12 +79,15 @@ class Workplace:
     def close(self) -> None:
         if self._engine:
             self._engine.close()
+            self._engine = None
 
     def _view(self, *, with_code: bool) -> Engine:
         from engrain.config import Config
         from engrain.engine import Engine
 
-        if self._engine is None:
+        if self._engine is None and self.host:
+            self._engine = self.host()
+        elif self._engine is None:
             config = Config(
                 progress=self.progress, auto_update=not self.no_update, redact=not self.no_redact
             )
@@ -81,6 +96,7 @@ class Workplace:
             else:
                 self._engine = Engine(self.store, config=config)
         view = self._engine.namespace(self.namespace, self.include)
+        view = view.acting_as(*self.acting) if self.acting else view
         if self.at is None:
             return view
         return view.fold_at(int(self.at) if self.at.isdecimal() and len(self.at) < 20 else self.at)
@@ -103,6 +119,10 @@ class Operation(Struct, Generic[Result], frozen=True, kw_only=True, forbid_unkno
     """The arguments that a command line gives without their names."""
     uses: ClassVar[tuple[str, ...]] = ()
     """The optional settings of the `Workplace` that bear on it."""
+    is_local: ClassVar[bool] = False
+    """Whether it must run in the caller's process, as it uses its files or standard input."""
+    writes: ClassVar[bool] = False
+    indexes: ClassVar[bool] = False
 
     def run(self, place: Workplace) -> Result:
         raise NotImplementedError

@@ -6,11 +6,13 @@ from typing import Annotated, Literal, TypeVar
 
 from msgspec.structs import asdict
 
+from engrain.code.results import SHORT_ROOT
 from engrain.questions.results import Answer, CallPath, Explanation, Impact, Matches
 from engrain.service.operation import Operation, Workplace, about
 
 Budget = Annotated[int, about("the most tokens in the reply", "N")]
 Symbol = Annotated[str, about("such as Class.method, pkg.mod.name, a file or path:line")]
+Pin = Annotated[str | None, about("refuse if the code no longer has this hash", "HASH")]
 Kind = Literal["file", "module", "class", "function", "method", "type", "variable"]
 
 Result = TypeVar("Result", bound=Answer)
@@ -21,6 +23,12 @@ class _Question(Operation[Result], frozen=True, kw_only=True):
 
     def show(self, result: Result) -> str:
         return result.text
+
+    def remark(self, result: Result) -> str:
+        return (
+            "No symbol matches. " * (not result.text)
+            + f"[content_root {result.content_root[:SHORT_ROOT]}]"
+        )
 
 
 class Query(_Question[Matches], frozen=True, kw_only=True):
@@ -34,12 +42,10 @@ class Query(_Question[Matches], frozen=True, kw_only=True):
     kind: Annotated[Kind | None, about("only this kind")] = None
     path: Annotated[str | None, about("only in this folder or file, or a pattern of them")] = None
     budget: Budget = 4000
+    content_root: Pin = None
 
     def run(self, place: Workplace) -> Matches:
         return place.project().query(**asdict(self))
-
-    def remark(self, result: Matches) -> str:
-        return "" if result.text else "No symbol matches."
 
 
 class Explain(_Question[Explanation], frozen=True, kw_only=True):
@@ -50,6 +56,7 @@ class Explain(_Question[Explanation], frozen=True, kw_only=True):
 
     symbol: Symbol
     budget: Budget = 4000
+    content_root: Pin = None
 
     def run(self, place: Workplace) -> Explanation:
         return place.project().explain(**asdict(self))
@@ -65,6 +72,7 @@ class ShowImpact(_Question[Impact], frozen=True, kw_only=True):
     diff: Annotated[str | None, about("all that differs from this git ref", "REF")] = None
     depth: Annotated[int | None, about("follow at most this many steps", "N")] = None
     budget: Budget = 4000
+    content_root: Pin = None
 
     def run(self, place: Workplace) -> Impact:
         return place.project().impact(**asdict(self))
@@ -79,6 +87,7 @@ class FindPath(_Question[CallPath], frozen=True, kw_only=True):
     a: Annotated[str, about("the symbol to start from")]
     b: Annotated[str, about("the symbol to reach")]
     budget: Budget = 4000
+    content_root: Pin = None
 
     def run(self, place: Workplace) -> CallPath:
         return place.project().path(**asdict(self))

@@ -20,6 +20,7 @@ class Import(Operation[Imported], frozen=True, kw_only=True):
     name = "import"
     positional = ("path",)
     uses = ("no_redact",)
+    is_local = True
 
     path: Annotated[str, about("the file; - is standard input")]
     session: Annotated[str | None, about("the name to give a chat")] = None

@@ -35,6 +35,7 @@ class Remember(Operation[Written], frozen=True, kw_only=True):
     name = "remember"
     positional = ("text",)
     uses = ("no_redact",)
+    writes = True
 
     text: Annotated[str, about("the fact, as a sentence that makes sense by itself")]
     kind: Annotated[FactKind, about("identity and environment go into every context")] = "fact"
@@ -63,6 +64,7 @@ class Confirm(Operation[Written], frozen=True, kw_only=True):
 
     name = "confirm"
     positional = ("id",)
+    writes = True
 
     id: Id
     authority: Authority = None
@@ -80,6 +82,7 @@ class Retract(Operation[Retracted], frozen=True, kw_only=True):
 
     name = "retract"
     positional = ("id",)
+    writes = True
 
     id: Id
 
@@ -98,6 +101,7 @@ class Forget(Operation[Forgotten], frozen=True, kw_only=True):
 
     name = "forget"
     positional = ("id",)
+    writes = True
 
     id: Annotated[tuple[str, ...], about("the memories to erase")] = ()
     key: Annotated[str | None, about("erase every value that this key has had")] = None
@@ -121,6 +125,7 @@ class Compact(Operation[Compacted], frozen=True, kw_only=True):
     """Summarise old turns. The turns themselves stay findable."""
 
     name = "compact"
+    writes = True
 
     session: Annotated[str | None, about("only this conversation")] = None
     before: Annotated[str | None, about("summarise the turns before this time", "TIME")] = None

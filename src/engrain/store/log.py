@@ -28,6 +28,13 @@ class Log(Protocol):
     def location(self) -> str:
         """Where the log is, for people."""
 
+    @property
+    def is_replaced(self) -> bool:
+        """Whether what it has open is no longer what stands at its location."""
+
+    def verify(self) -> None:
+        """Raise if the storage is damaged."""
+
     def read(self, namespace: str, after: int, last: int | None = None) -> list[Record]:
         """The records past a position, in order: those committed, and this transaction's own."""
 

@@ -54,6 +54,7 @@ class SqliteLog:
         """`prepare` makes the file's folder, just before the file is created."""
         self._path, self._prepare = path, prepare
         self._connection: apsw.Connection | None = None
+        self._inode: int | None = None
         self._depth = 0
         self._must_scrub = False
         with self._explained():
@@ -75,6 +76,14 @@ class SqliteLog:
     @property
     def location(self) -> str:
         return str(self._path or "in memory")
+
+    @property
+    def is_replaced(self) -> bool:
+        return bool(self._connection and self._path) and self._inode != _inode_of(self._path)
+
+    def verify(self) -> None:
+        if self._column("PRAGMA integrity_check(1)") not in ([], ["ok"]):
+            raise EngrainError(f"{self.location} {_CAUSES[apsw.CorruptError]}")
 
     def read(self, namespace: str, after: int, last: int | None = None) -> list[Record]:
         with self._explained():
@@ -260,6 +269,7 @@ class SqliteLog:
         if path and size is not None and (not path.is_file() or 0 < size < _SMALLEST_DATABASE):
             raise EngrainError(f"{path} {_FOREIGN}")
         connection = apsw.Connection(os.fspath(path or ":memory:"))
+        self._inode = _inode_of(path)
         connection.set_busy_timeout(1000 * WRITER_PATIENCE_SECONDS)
         connection.execute(
             "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF"
@@ -314,6 +324,12 @@ def move_if_idle(old: Path, new: Path) -> bool:
     except (apsw.Error, OSError):
         pass
     return not old.exists()
+
+
+def _inode_of(path: Path | None) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_ino if path else None
+    return None
 
 
 def _use_wal(connection: apsw.Connection) -> None:

@@ -1,4 +1,7 @@
-"""The command line: results on stdout, all else on stderr, and exit status 2 for an error."""
+"""The command line: results on stdout, all else on stderr, and exit status 2 for an error.
+
+A command goes to the checkout's daemon if one is running. That path imports as little as it can.
+"""
 
 from __future__ import annotations
 
@@ -6,49 +9,33 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import closing
 
-import msgspec
+from engrain.interfaces.cli.forwarding import forward
 
-from engrain.base.errors import EngrainError
-from engrain.base.text import escaped
-from engrain.interfaces.cli.arguments import Command, parse
-from engrain.interfaces.cli.console import Console
-
-_NEGATIVE, _FAILED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    given = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # the same bytes whatever the locale or platform
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    with Console() as console:
-        try:
-            return _run(parse(arguments), console)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return _PIPE_CLOSED
-        except (EngrainError, OSError) as error:
-            console.say(f"engrain: {escaped(str(error))}")
-            return _FAILED
-        except KeyboardInterrupt:
-            return _INTERRUPTED
+    name = given[0] if given and {"-h", "--help"}.isdisjoint(given) else None
+    try:
+        if name == "hook":
+            from engrain.interfaces import hooks
 
+            return hooks.run(given[1:])
+        if name == "mcp":
+            from engrain.interfaces.mcp import protocol_stream
 
-def _run(command: Command, console: Console) -> int:
-    operation, place, as_json = command
-    place.progress = console.progress
-    with closing(place):
-        result = operation.run(place)
-        console.settle()
-        sys.stdout.write(_json(result) if as_json else operation.show(result))
-        sys.stdout.flush()
-        if not as_json and (remark := operation.remark(result)):
-            console.say(escaped(remark))
-    return _NEGATIVE if operation.is_negative(result) else 0
+            protocol_stream()
+        elif name and (status := forward(given)) is not None:
+            return status
+        from engrain.interfaces.cli.running import run_here
 
-
-def _json(result: object) -> str:
-    import json
-
-    # ASCII only, so that no stored character can act on a terminal.
-    return json.dumps(msgspec.to_builtins(result), indent=2) + "\n"
+        return run_here(given)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except KeyboardInterrupt:
+        return _INTERRUPTED

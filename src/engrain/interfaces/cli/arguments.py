@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 import os
-import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple, NoReturn
 
 import msgspec
@@ -13,8 +13,8 @@ from msgspec import inspect
 
 from engrain.base.errors import EngrainError
 from engrain.base.version import VERSION
+from engrain.interfaces.cli.commands import COMMANDS
 from engrain.service.operation import Operation, Workplace
-from engrain.service.table import OPERATIONS
 
 _PLACE_OPTIONS = {
     "root": ("FOLDER", "the project (default: the enclosing checkout)"),
@@ -44,9 +44,8 @@ class _Parser(argparse.ArgumentParser):
         raise EngrainError(f"{message}. See `{self.prog} --help`.")
 
 
-def parse(arguments: Sequence[str] | None) -> Command:
+def parse(arguments: Sequence[str], environment: Mapping[str, str] = os.environ) -> Command:
     parser = build_parser()
-    arguments = sys.argv[1:] if arguments is None else arguments
     first = arguments[0].partition("=")[0] if arguments else ""
     if first in (f"--{option}" for option in (*_PLACE_OPTIONS, "json")):
         raise EngrainError(f"{first} goes after the command's name. Move it there.")
@@ -63,13 +62,13 @@ def parse(arguments: Sequence[str] | None) -> Command:
         parser.exit()
     where = {}
     for option in _PLACE_OPTIONS:
-        value = given.pop(option, os.environ.get(f"ENGRAIN_{option.upper()}") or None)
+        value = given.pop(option, environment.get(f"ENGRAIN_{option.upper()}") or None)
         if value is not None:
             where[option] = value
-    where |= {setting: given.pop(setting) for setting in OPERATIONS[name].uses if setting in given}
+    where |= {setting: given.pop(setting) for setting in COMMANDS[name].uses if setting in given}
     as_json = given.pop("json", False)
     values = {key: value for key, value in given.items() if value is not None}
-    return Command(msgspec.convert(values, OPERATIONS[name]), Workplace(**where), as_json)
+    return Command(msgspec.convert(values, COMMANDS[name]), Workplace(**where), as_json)
 
 
 def _hint(stray: str, command: str | None) -> str:
@@ -79,13 +78,14 @@ def _hint(stray: str, command: str | None) -> str:
         return ""
     from difflib import get_close_matches
 
-    operation = OPERATIONS[command]
+    operation = COMMANDS[command]
     names = {*operation.__struct_fields__, *operation.uses, *_PLACE_OPTIONS, "json"}
     known = [name.replace("_", "-") for name in sorted(names.difference(operation.positional))]
     near = get_close_matches(stray.partition("=")[0].lstrip("-"), known, 1, 0.75)
     return f" Did you mean --{near[0]}?" if near else ""
 
 
+@cache
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="engrain",
@@ -94,7 +94,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"engrain {VERSION}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for name, operation in OPERATIONS.items():
+    for name, operation in COMMANDS.items():
         command = commands.add_parser(
             name,
             help=operation.__doc__,

@@ -1,0 +1,98 @@
+"""The commands that manage processes and hosts, which only a command line offers."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Struct
+
+from engrain.base import checks
+from engrain.interfaces.doctor import Doctor
+from engrain.service.operation import Operation, Workplace, about
+from engrain.service.table import OPERATIONS
+
+MAX_IDLE_SECONDS = 10**9 - 1
+
+
+class Managed(Struct, frozen=True, kw_only=True):
+    state: Literal["started", "running", "stopped", "absent"]
+    root: str
+    pid: int | None
+    socket: str | None = None
+    watching: bool = False
+
+
+class Daemon(Operation[Managed], frozen=True, kw_only=True):
+    """Start or stop the process that keeps this checkout's graph and memories resident."""
+
+    name = "daemon"
+    positional = ("action",)
+    is_local = True
+
+    action: Annotated[Literal["start", "stop"], about("start or stop")]
+    watch: Annotated[bool, about("fold edits into the graph as they happen")] = False
+    idle: Annotated[
+        int | None, about("exit after this long without a request (default: 1800)", "SECONDS")
+    ] = None
+
+    def run(self, place: Workplace) -> Managed:
+        from engrain.interfaces.daemon import control
+
+        root = str(place.checkout().root)
+        if self.action == "stop":
+            pid = control.stop(root)
+            return Managed(state="stopped" if pid else "absent", root=root, pid=pid)
+        if self.idle is not None:
+            checks.number("idle", self.idle, 1, MAX_IDLE_SECONDS)
+        greeting, is_new = control.ensure(root, place, watch=self.watch, idle=self.idle)
+        return Managed(
+            state="started" if is_new else "running",
+            root=root,
+            pid=greeting["pid"],
+            socket=greeting["daemon"]["socket"],
+            watching=greeting["daemon"]["watching"] != "off",
+        )
+
+    def show(self, result: Managed) -> str:
+        if result.state in ("stopped", "absent"):
+            return f"Stopped process {result.pid}.\n" if result.pid else "No daemon is running.\n"
+        verb = "Started the daemon" if result.state == "started" else "The daemon is running"
+        how = "It watches for edits" if result.watching else "Edits count after `engrain update`"
+        return f"{verb} as process {result.pid}. {how}.\n"
+
+
+class Mcp(Operation[None], frozen=True, kw_only=True):
+    """Serve a coding agent over MCP, on standard input and output."""
+
+    name = "mcp"
+    is_local = True
+
+    no_watch: Annotated[bool, about("change the code graph only when asked to update")] = False
+    authority: Annotated[str, about("tool, agent, user, policy or a number", "WHO")] = "agent"
+    roles: Annotated[tuple[str, ...], about("a role that the agent holds", "ROLE")] = ()
+
+    def run(self, place: Workplace) -> None:
+        from engrain.interfaces.mcp.backend import Backend
+
+        place.acting = self.authority, self.roles
+        with Backend(place, watch=not self.no_watch) as backend:
+            from engrain.interfaces.mcp.server import serve  # slow, so the daemon starts meanwhile
+
+            serve(backend)
+
+    def show(self, result: None) -> str:
+        return ""
+
+
+class Hook(Operation[None], frozen=True, kw_only=True):
+    """Answer an event of a coding agent, given as JSON on standard input. It always exits 0."""
+
+    name = "hook"  # declared for its help: `main` runs it without loading the parser
+    positional = ("event",)
+    is_local = True
+
+    event: Annotated[str, about("SessionStart, UserPromptSubmit, Stop or SessionEnd")]
+
+
+_OWN: tuple[type[Operation[Any]], ...] = (Mcp, Hook, Daemon, Doctor)
+COMMANDS = OPERATIONS | {command.name: command for command in _OWN}

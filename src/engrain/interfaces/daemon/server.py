@@ -1,0 +1,154 @@
+"""The daemon's life: a thread for each connection, until it is idle, displaced or told to stop."""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+import select
+import signal
+import socket
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import IO, cast
+
+import msgspec
+
+from engrain.base.errors import EngrainError, logger
+from engrain.base.frames import read_frame, write_frame
+from engrain.base.version import VERSION
+from engrain.interfaces.daemon.address import build
+from engrain.interfaces.daemon.client import Message
+from engrain.interfaces.daemon.desk import Desk, Request
+from engrain.service.checkup import remove_leftovers
+
+CHECK_SECONDS = 5
+CLIENT_SECONDS = 30
+"""How long a client may take to send its request, or to make room for the reply."""
+
+DRAIN_SECONDS = 10
+MAX_REQUEST_BYTES = 16_000_000
+MAX_LOG_BYTES = 1_000_000
+
+_HEAD_START_SECONDS = 0.05  # for the clients that queued while it loaded, before indexing begins
+_log = logging.getLogger("engrain.daemon")
+
+
+class Server:
+    def __init__(self, root: str, listener: socket.socket, idle: int) -> None:
+        self._listener, self._path, self._idle = listener, listener.getsockname(), idle
+        self._build, self._inode = build(), os.stat(self._path).st_ino
+        self._desk = Desk(root, self._path)
+        self._activity = threading.Condition()
+        self._serving, self._served_at = 0, time.monotonic()
+        self._alarm, self._ring = socket.socketpair()
+        self._ending: str | None = None
+
+    def run(self, *, watch: bool) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda *_: self._end("it was told to"))
+        self._ring.setblocking(False)
+        signal.set_wakeup_fd(self._ring.fileno())  # a signal may land on any thread
+        sys.setswitchinterval(0.0005)  # so that a question gets its turn during an update
+        self._open_log()
+        _log.info("Engrain %s started as process %d.", VERSION, os.getpid())
+        threading.Timer(_HEAD_START_SECONDS, self._desk.start, kwargs={"watch": watch}).start()
+        while not self._ending:
+            pause = min(CHECK_SECONDS, self._idle / 4)
+            if self._listener in select.select([self._listener, self._alarm], [], [], pause)[0]:
+                self._accept()
+            elif self._is_idle():
+                self._end("it was idle")
+            else:
+                self._check_footing()
+        if self._has_socket():
+            os.unlink(self._path)
+        self._listener.close()
+        self._desk.resident.close(self._drain)
+        _log.info("Stopped, as %s.", self._ending)
+
+    def _accept(self) -> None:
+        try:
+            connection, _ = self._listener.accept()
+        except OSError:  # out of descriptors, which the requests under way will give back
+            time.sleep(0.1)
+            return
+        with self._activity:
+            self._serving += 1
+        threading.Thread(target=self._serve, args=[connection], daemon=True).start()
+
+    def _serve(self, connection: socket.socket) -> None:
+        """A client that goes away or talks nonsense costs only its own request."""
+        try:
+            connection.settimeout(CLIENT_SECONDS)
+            with suppress(OSError), connection, connection.makefile("rwb") as opened:
+                stream = cast(IO[bytes], opened)
+
+                def send(message: Message) -> None:
+                    write_frame(stream, json.dumps(message).encode())
+
+                if frame := read_frame(stream, MAX_REQUEST_BYTES):
+                    try:
+                        request = msgspec.convert(json.loads(frame), Request)
+                    except (ValueError, RecursionError):
+                        return send({"declined": "unreadable"})
+                    if why := self._objection(request):
+                        return send({"declined": why})
+                    self._idle = request.idle or self._idle
+                    send(self._desk.answer(request, send))
+        finally:
+            with self._activity:
+                self._serving, self._served_at = self._serving - 1, time.monotonic()
+                self._activity.notify_all()
+
+    def _objection(self, request: Request) -> str | None:
+        self._check_footing()
+        if request.build > self._build:
+            if request.replace:
+                self._end("a newer version replaces it")
+            return "older"
+        if request.build < self._build and request.kind == "command":
+            return "newer"
+        return "ending" if self._ending else None
+
+    def _check_footing(self) -> None:
+        if self._desk.resident.is_displaced or not self._has_socket():
+            self._end("its root or its socket has changed")
+        elif build()[-1] != self._build[-1]:
+            self._end("Engrain was installed anew")
+
+    def _has_socket(self) -> bool:
+        with suppress(OSError):
+            return os.stat(self._path).st_ino == self._inode
+        return False
+
+    def _is_idle(self) -> bool:
+        code = self._desk.resident.code
+        is_busy = self._serving or (code and code.building)
+        return not is_busy and time.monotonic() - self._served_at >= self._idle
+
+    def _end(self, why: str) -> None:
+        self._ending = self._ending or why
+        with suppress(OSError):
+            self._ring.send(b"\0")
+
+    def _drain(self) -> None:
+        with self._activity:
+            self._activity.wait_for(lambda: not self._serving, DRAIN_SECONDS)
+
+    def _open_log(self) -> None:
+        from logging.handlers import RotatingFileHandler
+
+        code = self._desk.resident.code
+        assert code
+        with suppress(OSError, EngrainError):  # a read-only checkout is served all the same
+            code.checkout.prepare()
+            remove_leftovers(code.checkout)
+            path = code.checkout.derived / "daemon.log"
+            handler = RotatingFileHandler(path, "a", MAX_LOG_BYTES, 1, "utf-8")
+            handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+            handler.addFilter(lambda record: record.name == _log.name or not Desk.has_caller())
+            logger.addHandler(handler)
+            _log.setLevel(logging.INFO)

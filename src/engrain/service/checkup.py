@@ -1,0 +1,93 @@
+"""Checking what Engrain keeps on disk for a checkout, and mending what is derived."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Literal
+
+from msgspec import Struct
+
+from engrain.base.errors import EngrainError
+from engrain.base.text import counted
+from engrain.code.cache import Cache
+from engrain.code.checkout import Checkout
+from engrain.code.graph import CodeGraph
+from engrain.export import graph_json
+from engrain.project import open_project_store, open_store
+from engrain.service.operation import Workplace
+
+ABANDONED_SECONDS = 60
+
+
+class Finding(Struct, frozen=True):
+    subject: str
+    state: Literal["ok", "repaired", "failed"]
+    detail: str
+
+
+def check_store(place: Workplace) -> Iterator[Finding]:
+    """The log is the one thing that cannot be rebuilt, so it is never touched."""
+    log = open_store(place.store) if place.store else open_project_store(place.checkout())
+    with closing(log):
+        log.verify()
+        namespaces = log.namespaces()
+    events = sum(place.memory().namespace(name).frontier for name in namespaces)
+    yield Finding("Memory", "ok", f"{counted(events, 'event')} in {log.location}")
+
+
+def check_embedder(place: Workplace) -> Iterator[Finding]:
+    engine = place.memory()
+    missing = engine.status().memory.missing_vectors
+    engine.retrieve("memory", 1)
+    memory = engine.status().memory
+    if memory.embedder_failure:
+        yield Finding("Embedder", "failed", f"{memory.embedder_failure}.")
+    elif missing > memory.missing_vectors:
+        yield Finding("Embedder", "ok", f"{memory.embedder}; embedded {missing:,} more")
+    else:
+        yield Finding("Embedder", "ok", memory.embedder or "none: words alone")
+
+
+def check_code(place: Workplace) -> Iterator[Finding]:
+    checkout = place.checkout()
+    had_cache = (checkout.derived / "cache.db").exists()
+    with closing(Cache(checkout)) as cache:
+        was_whole = cache.verify() and (index := cache.load()) is not None
+    export = checkout.derived / graph_json.FILE
+    is_sound = not export.exists() or (
+        was_whole and index and _is_export_of(CodeGraph(index), checkout)
+    )
+    update = place.project().update(rescan=True)
+    place.close()  # which writes graph.json afresh
+    files = counted(update.code.files, "file")
+    if had_cache and not was_whole:
+        yield Finding("Code", "repaired", f"the cache was damaged or outdated; indexed {files}")
+    elif not is_sound:
+        yield Finding("Code", "repaired", f"{export.name} did not match the graph; wrote it again")
+    else:
+        yield Finding("Code", "ok", f"{files}, read again and current")
+    if not export.exists():
+        raise EngrainError(f"{export} cannot be written. Make its folder writable.")
+
+
+def check_leftovers(place: Workplace) -> Iterator[Finding]:
+    removed = remove_leftovers(place.checkout())
+    if removed:
+        yield Finding("Files", "repaired", f"removed {counted(removed, 'half-written file')}")
+
+
+def remove_leftovers(checkout: Checkout) -> int:
+    """What a process was writing when it was killed."""
+    found = checkout.derived.glob(f".{graph_json.FILE}.*.tmp")
+    stale = [path for path in found if time.time() - path.lstat().st_mtime > ABANDONED_SECONDS]
+    for path in stale:
+        path.unlink(missing_ok=True)
+    return len(stale)
+
+
+def _is_export_of(graph: CodeGraph, checkout: Checkout) -> bool:
+    with (checkout.derived / graph_json.FILE).open("rb") as file:
+        is_start = all(file.read(len(chunk)) == chunk for chunk in graph_json.chunks(graph))
+        return is_start and not file.read(1)

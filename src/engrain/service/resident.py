@@ -1,0 +1,156 @@
+"""What a long-lived process keeps for one checkout: a live code graph, and an engine a store."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Self
+
+from msgspec.structs import replace as changed
+
+from engrain.base.errors import EngrainError
+from engrain.base.files import path_of
+from engrain.base.progress import Progress
+from engrain.code.checkout import Checkout
+from engrain.code.live import LiveCodebase
+from engrain.config import Config
+from engrain.context.briefing import Briefing, reminders
+from engrain.context.builder import build_context
+from engrain.context.request import Request
+from engrain.context.results import Context
+from engrain.engine import Engine
+from engrain.export.files import refresh_graph_json
+from engrain.inference.minilm import MINILM
+from engrain.status import DaemonStatus, Status
+
+OPEN_STORES = 16
+
+SAVE_AFTER_SECONDS, SAVE_WITHIN_SECONDS = 1.5, 30
+"""`graph.json` is written when edits pause, and now and then if they do not."""
+
+
+class HostedEngine(Engine):
+    """An engine whose code graph belongs to a `Resident`."""
+
+    def __init__(self, resident: Resident, store: str | None, config: Config) -> None:
+        self._resident = resident
+        self._open(resident.code, store, "default", config)
+
+    def for_caller(self, *, redact: bool, patience: float | None) -> Self:
+        vantage = replace(self._vantage, patience=patience)
+        return self._view(vantage, replace(self._config, redact=redact))
+
+    def status(self) -> Status:
+        return changed(super().status(), daemon=self._resident.status())
+
+    def opening(self, budget: int) -> Context:
+        """What holds whatever is asked, and the latest facts."""
+        return build_context(self._request(None, budget, None), self._vantage, None, None)
+
+    def reminders(self, prompt: str, budget: int, session: str, given: set[str]) -> Briefing:
+        return reminders(self._request(prompt, budget, session), self._vantage, given)
+
+    @property
+    def has_lost_its_store(self) -> bool:
+        return self._vantage.spaces.shared.is_replaced
+
+    def close(self) -> None:
+        if not self._is_view:
+            self._vantage.spaces.close()
+            self._layers.close()
+
+    def _request(self, query: str | None, budget: int, session: str | None) -> Request:
+        reader, count = self._vantage.access.reader((), ()), self._config.count_tokens
+        return Request.checked(
+            query, (), budget, "fixed", "greedy", 2, session, reader, None, count
+        )
+
+
+class Resident:
+    def __init__(self, root: str | None, progress: Progress, socket: str | None = None) -> None:
+        """With no root it holds memory alone. `socket` is where it is served, if it is."""
+        self.root, self._progress, self._socket = root, progress, socket
+        self.code = LiveCodebase(Checkout(root), progress, self._save_soon) if root else None
+        self._footing = self._footing_now()
+        self._engines: OrderedDict[tuple[str | None, bool], HostedEngine] = OrderedDict()
+        self._opening, self._saving = threading.Lock(), threading.Lock()
+        self._timer: threading.Timer | None = None
+        self._unsaved_since: float | None = None
+
+    def engine(self, store: str | None, *, embeds: bool) -> HostedEngine:
+        if store is not None and store != ":memory:" and "://" not in store:
+            store = str(path_of("store", store))
+        with self._opening:
+            engine = self._engines.pop((store, embeds), None)
+            if engine and engine.has_lost_its_store:  # writes to a deleted file would vanish
+                engine.close()
+                engine = None
+            config = Config(embedder=MINILM if embeds else None, progress=self._progress)
+            engine = self._engines[store, embeds] = engine or HostedEngine(self, store, config)
+            if len(self._engines) > OPEN_STORES:
+                self._engines.popitem(last=False)[1].close()
+            return engine
+
+    def status(self) -> DaemonStatus | None:
+        if self._socket is None or self.code is None:
+            return None
+        watcher = self.code.watcher
+        return DaemonStatus(
+            pid=os.getpid(),
+            socket=self._socket,
+            watching=watcher.mode if watcher else "off",
+            watches=len(watcher.folders) if watcher else 0,
+            why_polling=watcher.why_polling if watcher else None,
+            incremental_updates=self.code.incremental_updates,
+            rescans=self.code.rescans,
+            failure=self.code.failure,
+        )
+
+    @property
+    def is_displaced(self) -> bool:
+        """Whether the root has gone, or has become or ceased to be a git checkout."""
+        return self._footing != self._footing_now()
+
+    def save(self) -> None:
+        with self._saving:
+            self._unsaved_since = None
+            if self.code and not self.is_displaced:
+                refresh_graph_json(self.code)
+
+    def close(self, drained: Callable[[], object] = lambda: None) -> None:
+        """`drained` waits for the requests under way, once indexing has been told to stop."""
+        if self.code:
+            self.code.stop()
+        drained()
+        if self._timer:
+            self._timer.cancel()
+        self.save()
+        with self._opening:
+            for engine in self._engines.values():
+                with suppress(EngrainError):
+                    engine.close()
+        if self.code:
+            self.code.close()
+
+    def _save_soon(self) -> None:
+        since = self._unsaved_since
+        if since is not None and time.monotonic() - since > SAVE_WITHIN_SECONDS:
+            return
+        if self._timer:
+            self._timer.cancel()
+        self._unsaved_since = since or time.monotonic()
+        self._timer = threading.Timer(SAVE_AFTER_SECONDS, self.save)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def _footing_now(self) -> tuple[int, bool] | None:
+        try:
+            root = self.root or "/"
+            return os.lstat(root).st_ino, os.path.lexists(f"{root}/.git")
+        except OSError:
+            return None
