@@ -64,7 +64,10 @@ def _chunks(stream: IO[bytes], limit: int) -> Iterator[bytes]:
 
 
 def read_text(given: str | os.PathLike[str], limit: int) -> str:
-    data = read_bytes(given, limit)
+    return text_of(given, read_bytes(given, limit))
+
+
+def text_of(given: str | os.PathLike[str], data: bytes) -> str:
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise EngrainError(f"{given} is a workbook or an archive. Save it as CSV, or unpack it.")
     return decode(data)

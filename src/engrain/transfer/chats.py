@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
@@ -160,15 +161,20 @@ def _said(ledger: Ledger, chat: Chat, dates: cells.Dates) -> Iterator[_Said]:
             if role in _NOT_SAID:
                 ledger.skipped[_NOT_SAID[role]] += 1
                 continue
-            text = _text(ledger, message, number)
-            if (own := without_contexts(text)) != text:
-                ledger.skipped["contexts made by Engrain"] += 1
-                text = _EMPTY_WRAPPER.sub("", own).strip()
-                text = "" if _ONLY_TAGS.fullmatch(text) else text
+            text = own_words(_text(ledger, message, number), ledger.skipped)
             if text.strip():
                 speaker = checks.name("name", message.get("name") or role)
                 at = None if when is None else dates.read("its time", when)
                 yield _Said(line, speaker, checks.text(f"message {number}", text), at)
+
+
+def own_words(text: str, skipped: Counter[str]) -> str:
+    """The text less any context that Engrain made, and the tags that held it."""
+    if (own := without_contexts(text)) == text:
+        return text
+    skipped["contexts made by Engrain"] += 1
+    own = _EMPTY_WRAPPER.sub("", own).strip()
+    return "" if _ONLY_TAGS.fullmatch(own) else own
 
 
 def _text(ledger: Ledger, message: dict[str, Any], number: int) -> str:

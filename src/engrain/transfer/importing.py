@@ -11,11 +11,11 @@ from typing import Literal
 
 from engrain.base import checks
 from engrain.base.errors import EngrainError
-from engrain.base.files import read_text
+from engrain.base.files import read_bytes, text_of
 from engrain.base.progress import Progress
 from engrain.memory.results import Imported
 from engrain.memory.writer import Writer
-from engrain.transfer import logs
+from engrain.transfer import logs, transcripts
 from engrain.transfer.chats import chats_in, import_chats
 from engrain.transfer.facts import fact_columns, import_facts
 from engrain.transfer.ledger import Ledger
@@ -43,9 +43,9 @@ def import_file(
 ) -> Imported:
     session = checks.optional_name("session", session)
     order = date_order and checks.choice("date_order", date_order, ("dmy", "mdy"))
-    text, name = unfenced(read_text(path, MAX_BYTES)), Path(path)
+    name = Path(path)
     try:
-        format, load = _understood(text, name.stem, session, order == "dmy" if order else None)
+        format, load = _understood(path, session, order == "dmy" if order else None)
         with writing() as writer:
             if format == "log":
                 writer.access.require_owner("import a log")
@@ -63,14 +63,20 @@ def import_file(
 
 
 def _understood(
-    text: str, name: str, session: str | None, day_first: bool | None
+    path: str | os.PathLike[str], session: str | None, day_first: bool | None
 ) -> tuple[Format, Callable[[Ledger], None]]:
-    columns = fact_columns()
+    data, name = read_bytes(path, MAX_BYTES), Path(path).stem
+    if transcripts.is_transcript(transcripts.records(data)):
+        return "chat", transcripts.read(transcripts.records(data), name, session, day_first).load
+    text, columns = unfenced(text_of(path, data)), fact_columns()
+    del data  # it may be a gigabyte
     if is_json(text):
         documents = json_documents(text)
         rows = listed(documents)
         if rows and isinstance(rows[0].value, dict) and logs.MARK in rows[0].value:
             return "log", partial(logs.import_log, rows=rows)
+        if transcripts.is_transcript(rows):  # reformatted, as by jq
+            return "chat", transcripts.read(rows, name, session, day_first).load
         if chats := chats_in(documents):
             return "chat", lambda ledger: import_chats(ledger, chats, name, session, day_first)
         rows = flattened(documents, columns)
