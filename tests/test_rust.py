@@ -60,6 +60,19 @@ CASES = {
             }
         }
     """,
+    "inline modules that import each other": """
+        --- src/lib.rs
+        pub use a::*;
+        pub use b::*;
+        mod a {
+            use super::*;
+            pub fn f() { g(); drop(1); }  // -> b.g
+        }
+        mod b {
+            use super::*;
+            pub fn g() { f(); }  // -> a.f
+        }
+    """,
     "crates": """
         --- Cargo.toml
         [workspace.dependencies]

@@ -116,7 +116,9 @@ class Finder:
             return None
         prefix, plain = self._language.private_prefix, routes.bare(name)
         for source in self._wildcard_sources(path, shape):
-            if source.form != Form.MODULE:
+            if self._follower.kind(source) == "module":  # its wildcards are among the sources
+                found = self._own(source.path, source.name, name)
+            elif source.form != Form.MODULE:
                 found = self.member(source, name)
                 if found and found.form == Form.PACKAGE and not self._language.relative_packages:
                     found = None
