@@ -97,12 +97,14 @@ class Finder:
         return self.module(path, routes.SUBMODULE + key) or found
 
     def _of_whole(self, whole: Value, key: str) -> Value | None:
-        if (mark := (whole.path, routes.WHOLE, key)) in self._searching:
+        mark = whole.path, routes.WHOLE, key
+        if mark in self._searching or not self._follower.enter():
             return None
         self._searching.add(mark)
         found = self._follower.classes.added(whole, key) if whole.form == Form.SHAPE else None
         found = found or self.member(self._follower.held(whole), key)
         self._searching.remove(mark)
+        self._follower.leave()
         return found
 
     def _exported(self, path: str, key: str) -> Value | None:
@@ -139,7 +141,7 @@ class Finder:
 
     def _wildcard_sources(self, path: str, shape: str) -> list[Value]:
         """All that a shape's wildcards reach, and theirs in turn. A later import comes first."""
-        if (path, shape) not in self._sources:
+        if (path, shape) not in self._sources and self._follower.enter():
             # One may name what an earlier one brings, or be the very route that is being followed.
             follower, own = self._follower, self._sources.setdefault((path, shape), [])
             for route in self._view.shape(path, shape).wildcards:
@@ -161,7 +163,8 @@ class Finder:
                     if not (self._language.private_prefix and listed is not None):
                         further = self._view.shape(source.path, source.name).wildcards
                         waiting += [(source.path, route) for route in further]
-        return self._sources[path, shape]
+            follower.leave()
+        return self._sources.get((path, shape), [])
 
     def _around_package(self, path: str, declared: str, name: str) -> Value | None:
         package = registry.package_of(self._language, path, declared)
