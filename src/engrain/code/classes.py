@@ -14,6 +14,9 @@ from engrain.graph.relations import Confidence
 if TYPE_CHECKING:
     from engrain.code.follower import Follower
 
+MAX_ANCESTORS = 200
+"""Further ones count as unknown, so that the work for a chain of classes is linear."""
+
 
 class Classes:
     def __init__(self, follower: Follower, language: Language) -> None:
@@ -21,6 +24,7 @@ class Classes:
         self._lineages: dict[Holder, list[Value]] = {}
         self._bases: dict[Holder, list[Value]] = {}
         self._keys: dict[Holder, frozenset[str]] = {}
+        self._own_keys: dict[Holder, list[str]] = {}
         self._has_additions = self._view.has_package(registry.ADDITIONS)
 
     def member(self, owner: Value, key: str) -> Value | None:
@@ -86,7 +90,10 @@ class Classes:
                 ]
                 self._follower.leave()
                 # A shared base comes after all that inherit from it.
-                self._lineages[key] = [itself, *reversed(dict.fromkeys(reversed(ancestors)))]
+                ancestors = list(reversed(dict.fromkeys(reversed(ancestors))))
+                if len(ancestors) > MAX_ANCESTORS:
+                    ancestors[MAX_ANCESTORS:] = [UNKNOWN]
+                self._lineages[key] = [itself, *ancestors]
         return self._lineages[key]
 
     def bases(self, of: Value) -> list[Value]:
@@ -124,7 +131,15 @@ class Classes:
                 key
                 for ancestor in self.lineage(of)
                 if ancestor is not UNKNOWN
-                for holder in (ancestor[1:3], *self.additions(ancestor, registry.ANY))
-                for key in self._view.shape(*holder).members or ()
+                for key in self._uninherited_keys(ancestor)
             )
         return self._keys[of.path, of.name]
+
+    def _uninherited_keys(self, of: Value) -> list[str]:
+        if of[1:3] not in self._own_keys:
+            self._own_keys[of[1:3]] = [
+                key
+                for holder in (of[1:3], *self.additions(of, registry.ANY))
+                for key in self._view.shape(*holder).members or ()
+            ]
+        return self._own_keys[of[1:3]]
