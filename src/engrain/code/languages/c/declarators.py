@@ -56,6 +56,8 @@ def is_object(declarator: Node) -> bool:
 
 
 def has_word(declaration: Node | None, word: str) -> bool:
+    if not (declaration and declaration.type.endswith(("declaration", "definition"))):
+        return False  # the parent of a bare class is a whole file or namespace
     return any(
         c.type == "storage_class_specifier" and text(c) == word for c in children(declaration)
     )
