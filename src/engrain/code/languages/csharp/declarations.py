@@ -18,6 +18,7 @@ from engrain.code.routes import either, tagged
 _MANY = "*"  # a `params` method, or a value that may be a delegate
 _PROPERTIES = ("property_declaration", "event_declaration")
 _METHODS = ("method_declaration", "local_function_statement")
+_TESTS = ("Test", "TestCase", "TestCaseSource", "Fact", "Theory", "TestMethod", "DataTestMethod")
 
 
 def type_key(name: str, parameters: int = 0) -> str:
@@ -66,7 +67,8 @@ def traits_of(node: Node, name: str) -> Traits:
     if node.type == "method_declaration":
         # Overloads are one symbol, which overrides if any of them does.
         overrides = _may_override(node) or (node.parent and name in _overriding(node.parent))
-        return Traits.NONE if overrides else Traits.STATIC
+        traits = Traits.NONE if overrides else Traits.STATIC
+        return traits | Traits.TEST if _is_test(node) else traits
     if node.type in _PROPERTIES:
         return Traits.PROPERTY if _may_override(node) else Traits.PROPERTY | Traits.STATIC
     if node.type == "indexer_declaration":
@@ -77,6 +79,15 @@ def traits_of(node: Node, name: str) -> Traits:
 
 def _modifiers(node: Node) -> set[str]:
     return {text(word) for word in node.children if word.type == "modifier"}
+
+
+def _is_test(method: Node) -> bool:
+    return any(
+        text(part(attribute, "name")).rpartition(".")[2].removesuffix("Attribute") in _TESTS
+        for listing in method.children
+        if listing.type == "attribute_list"
+        for attribute in children(listing)
+    )
 
 
 def _counts(method: Node, skipped: int) -> list[str]:

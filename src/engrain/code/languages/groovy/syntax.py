@@ -53,11 +53,8 @@ class GroovySyntax(JavaSyntax):
         traits = super().traits(definition, name)
         if definition.type != "method_declaration" or not definition.parent:
             return traits
-        if definition.parent.type == "program":  # a script's methods are its own
-            traits |= Traits.PRIVATE
-        first = part(definition, 0)
-        is_test = first and first.type == "modifiers" and "@Test" in text(first).split()
-        return traits | Traits.TEST if is_test else traits
+        is_in_script = definition.parent.type == "program"  # whose methods are its own
+        return traits | Traits.PRIVATE if is_in_script else traits
 
     def callee(self, call: Node) -> routes.Route:
         route = super().callee(call)

@@ -18,6 +18,7 @@ from engrain.code.routes import BOX, MAPPING, SEQUENCE, THIS, Route, either, tag
 
 _VARIADIC, _ANY = "*", "?"
 _CONSTRUCTORS = ("constructor_declaration", "compact_constructor_declaration")
+_TESTS = ("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate")
 _SEQUENCES = """ArrayDeque ArrayList BlockingQueue Collection Deque HashSet Iterable Iterator
     LinkedHashSet LinkedList List Queue Set SortedSet Stack Stream TreeSet Vector"""
 _MAPPINGS = "ConcurrentHashMap ConcurrentMap EnumMap HashMap LinkedHashMap Map SortedMap TreeMap"
@@ -84,10 +85,13 @@ class JavaSyntax(Syntax):
         if definition.type in _CONSTRUCTORS:
             return Traits.CONSTRUCTOR
         first = definition.child(0) if definition.child_count else None
-        words = (
-            {word.type for word in first.children} if first and first.type == "modifiers" else ()
+        words = first.children if first and first.type == "modifiers" else []
+        is_static = any(word.type in ("static", "private") for word in words)
+        is_test = definition.type == "method_declaration" and any(
+            text(part(word, "name")).rpartition(".")[2] in _TESTS for word in words
         )
-        return Traits.STATIC if "static" in words or "private" in words else Traits.NONE
+        traits = Traits.STATIC if is_static else Traits.NONE
+        return traits | Traits.TEST if is_test else traits
 
     def read(self, node: Node) -> Route | None:
         kind = node.type

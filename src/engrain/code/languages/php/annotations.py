@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from engrain.code.languages.php.names import CLASS, Namespace
-from engrain.code.languages.syntax import text
+from engrain.code.languages.syntax import children, part, text
 from engrain.code.routes import BUILTIN, GUESS, INSTANCE, SEQUENCE, THIS, Route, then
 
 _TAG = re.compile(r"@(?:phpstan-|psalm-)?(var|param|return)[ \t]+([^\n@]+)")
@@ -85,3 +85,11 @@ def _split(written: str, separators: str) -> list[str]:
             pieces.append(written[start:position])
             start = position + 1
     return [*pieces, written[start:]]
+
+
+def is_test(method: Node) -> bool:
+    return any(
+        text(part(attribute, 0)).rpartition("\\")[2] == "Test"
+        for group in children(part(method, "attributes"))
+        for attribute in children(group)
+    )

@@ -10,7 +10,7 @@ from tree_sitter import Language, Node
 
 from engrain.code import routes
 from engrain.code.extraction import Traits
-from engrain.code.languages.php.annotations import documented, tags, templates, typed
+from engrain.code.languages.php.annotations import documented, is_test, tags, templates, typed
 from engrain.code.languages.php.guards import Guards
 from engrain.code.languages.php.names import (
     CLASS,
@@ -106,7 +106,8 @@ class PhpSyntax(Syntax):
         if name.lower() == "__construct":
             return Traits.CONSTRUCTOR
         # A static method does override, through `static::`.
-        return Traits.STATIC if _is_private(definition) else Traits.NONE
+        traits = Traits.STATIC if _is_private(definition) else Traits.NONE
+        return traits | Traits.TEST if is_test(definition) else traits
 
     def result_type(self, function: Node) -> Node | None:
         return function if function.type in _FUNCTIONS and self.read_type(function) else None
