@@ -49,7 +49,7 @@ class CSyntax(Syntax):
         self._rewriter = macros.Rewriter(self.grammar)
 
     def prepared(self, source: bytes) -> bytes:
-        return self._rewriter.rewritten(source.decode()).encode()
+        return self._rewriter.rewritten(source.decode()).encode() + b"\n"  # to end a directive
 
     def imports(self, statement: Node) -> Iterator[Import]:
         yield Import((routes.MODULE + text(part(statement, "path")),))

@@ -55,6 +55,9 @@ class GoSyntax(Syntax):
     def __init__(self) -> None:
         super().__init__(Language(tree_sitter_go.language()))
 
+    def prepared(self, source: bytes) -> bytes:
+        return source + b"\n"  # the grammar wants a last type to be ended
+
     def imports(self, statement: Node) -> Iterator[Import]:
         path, alias = text(part(statement, "path"))[1:-1], text(part(statement, "name"))
         # Only the package knows its name, which by convention follows from its path.
