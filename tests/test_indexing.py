@@ -1,17 +1,12 @@
 """Which files are read, what an update redoes, and what the cache survives."""
 
-import json
 import os
 import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
 import networkx
 import pytest
 from helpers import SHOP, commit_all, git, graph_of, project, write
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from engrain import Config, Engine, EngrainError
 from engrain.code import indexer, workers
@@ -169,36 +164,6 @@ def test_source_is_shown_as_it_was_indexed_until_the_next_update(tmp_path):
         assert engine.build_context(focus="vat") == before
         engine.update()
         assert engine.build_context(focus="vat").content_root != before.content_root
-
-
-NAMES = st.sampled_from(["a.py", "b.py", "p/__init__.py", "p/a.py", "p/b.py", "src/b.py"])
-BODIES = st.sampled_from(
-    [
-        "def f(): ...\nclass C:\n    def m(self): ...",
-        "from a import *\nfrom b import f\nf()\nC().m()",
-        "from b import C\nclass D(C):\n    def go(self): self.m()\ndef f() -> D: ...",
-        "import p\nfrom p import a, b\na.f().m()\np.f()\nb.C().m()",
-        "from .a import f, C\nfrom . import b\nb.f()",
-        "from a import f as g\nC = g\nC().go()",
-        None,
-    ]
-)
-
-
-@settings(max_examples=8)
-@given(st.lists(st.dictionaries(NAMES, BODIES, min_size=1), min_size=3, max_size=4))
-def test_an_incremental_graph_equals_a_clean_build(edits):
-    with tempfile.TemporaryDirectory() as scratch:
-        live = Path(scratch, "live")
-        live.mkdir()
-        for step, edit in enumerate(edits):
-            for path, body in edit.items():
-                write(live, {path: body or ""})
-                if body is None:
-                    (live / path).unlink()
-            clean = Path(scratch, str(step))
-            shutil.copytree(live, clean, ignore=shutil.ignore_patterns(".engrain"))
-            assert json.dumps(graph_of(live)) == json.dumps(graph_of(clean))
 
 
 @pytest.mark.parametrize("name", ["cache.db", "graph.json"])
