@@ -34,7 +34,7 @@ class Classes:
                 confidence = Confidence.INFERRED
                 continue
             shape = self._view.shape(ancestor.path, ancestor.name)
-            route = shape.members.get(key) if shape.members else None
+            route = self._view.member(ancestor.path, ancestor.name, key)
             if route:
                 found: Value | None = self._follower.follow(ancestor.path, route)
             else:
@@ -140,6 +140,6 @@ class Classes:
             self._own_keys[of[1:3]] = [
                 key
                 for holder in (of[1:3], *self.additions(of, registry.ANY))
-                for key in self._view.shape(*holder).members or ()
+                for key in self._view.members(*holder)
             ]
         return self._own_keys[of[1:3]]

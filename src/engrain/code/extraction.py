@@ -106,7 +106,6 @@ class Extraction(Struct, array_like=True, frozen=True, gc=False):
     names: Bags
     bodies: Bags
     error_line: int  # of the first syntax error, or 0
-    interface_hash: int  # of the shapes that another file can reach
     declared: list[Declared]
     packed_symbols: bytes
     packed_interface: bytes

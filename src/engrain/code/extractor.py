@@ -20,7 +20,7 @@ from engrain.code.languages.syntax import Syntax
 from engrain.code.outline import Outline
 from engrain.code.references import references
 from engrain.code.scopes import Names
-from engrain.code.shapes import Shapes, reachable
+from engrain.code.shapes import Shapes
 from engrain.search.bags import Bags
 from engrain.search.terms import hashed
 
@@ -63,7 +63,6 @@ class Extractor:
             names=Bags.of(symbol.name for symbol in symbols),
             bodies=Bags.of(passages.text_of(symbol.passages, lines) for symbol in symbols),
             error_line=_error_line(root),
-            interface_hash=hashed(encode(reachable(interface, declared))),
             declared=declared,
             packed_symbols=encode(symbols),
             packed_interface=encode(interface),

@@ -49,9 +49,7 @@ class Finder:
 
     def seen_in(self, path: str, name: str) -> Value | None:
         """What a type's name means at the top of a file."""
-        shapes = self._view.interface(path).shapes
-        start = next((own for own, shape in shapes.items() if shape.kind == "namespace"), "")
-        return self.free(path, start, name)
+        return self.free(path, self._view.first_namespace(path), name)
 
     def free(self, path: str, start: str, name: str) -> Value | None:
         """A name that is used within a shape, sought from there outwards."""
@@ -77,10 +75,9 @@ class Finder:
         return self.module(path, routes.FREE + routes.bare(name)) if language.free_names else None
 
     def _own(self, path: str, shape: str, name: str) -> Value | None:
-        members = self._view.shape(path, shape).members or {}
         for key in name.split(routes.OR):
-            if key in members:
-                return self._follower.follow(path, members[key])
+            if (route := self._view.member(path, shape, key)) is not None:
+                return self._follower.follow(path, route)
         return None
 
     def _in_module(self, path: str, key: str) -> Value | None:
@@ -110,7 +107,7 @@ class Finder:
     def _exported(self, path: str, key: str) -> Value | None:
         if not self._language.exports_only:
             return self._own(path, "", key)
-        route = (self._view.interface(path).exports or {}).get(key)
+        route = (self._view.exports(path, key) or {}).get(key)
         return None if route is None else self._follower.follow(path, route)
 
     def by_wildcard(self, path: str, shape: str, name: str) -> Value | None:
@@ -125,7 +122,7 @@ class Finder:
                 if found and found.form == Form.PACKAGE and not self._language.relative_packages:
                     found = None
             else:
-                listed = self._view.interface(source.path).exports
+                listed = self._view.exports(source.path, plain)
                 hidden = (
                     prefix and plain.startswith(prefix) if listed is None else plain not in listed
                 )
@@ -159,7 +156,7 @@ class Finder:
                     sources.append(source)
                     if source.form == Form.INSTANCE or follower.is_class(source):
                         continue  # what a class imports is its own affair
-                    listed = self._view.interface(source.path).exports
+                    listed = self._view.exports(source.path, "")
                     if not (self._language.private_prefix and listed is not None):
                         further = self._view.shape(source.path, source.name).wildcards
                         waiting += [(source.path, route) for route in further]
@@ -203,9 +200,9 @@ class Finder:
                         unit.append(other)
         name = package and f"<:{package}"
         for path in self._units[importer]:
-            shape = self._view.interface(path).shapes.get(name)
-            if shape and shape.members and key in shape.members:
-                return self._follower.follow(path, shape.members[key])
+            route = self._view.member(path, name, key) if self._view.has(path, name) else None
+            if route is not None:
+                return self._follower.follow(path, route)
         return None
 
     def chosen(self, user: str, holders: list[Holder], key: str) -> Value:

@@ -199,7 +199,7 @@ class Follower:
     def _only_method(self, value: Value) -> Value:
         """A lambda can stand for an interface that has one method."""
         shape = self.view.shape(value.path, value.name)
-        methods = set((shape.members or {}).values())
+        methods = set(self.view.members(value.path, value.name).values())
         is_one = shape.kind == "interface" and len(methods) == 1
         return self.follow(value.path, methods.pop()) if is_one else UNKNOWN
 

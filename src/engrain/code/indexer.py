@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 from msgspec.msgpack import encode
 from msgspec.structs import replace
 
@@ -16,6 +17,7 @@ from engrain.code.discovery import Listing, read_file, unreadable
 from engrain.code.extraction import Extraction
 from engrain.code.languages import language_of
 from engrain.code.linker import Linker, Links
+from engrain.code.marks import changed_parts, marks_of
 from engrain.code.results import Changes
 from engrain.code.tasks import Extract
 from engrain.code.workers import Workers
@@ -67,17 +69,14 @@ class Indexer:
             edited = {
                 path: self._before.extractions[digest]
                 for path, digest in old.items()
-                if path in files and digest != entries[path].digest
+                if path not in files or digest != entries[path].digest
             }
             same_layout = (
                 manifests == self._before.summary.manifests
                 and old.keys() == files.keys()
                 and all(was.declared == files[path].declared for path, was in edited.items())
             )
-            reshaped = [
-                p for p, was in edited.items() if was.interface_hash != files[p].interface_hash
-            ]
-            relinked = self._link(entries, files, reshaped if same_layout else None)
+            relinked = self._link(entries, files, _shaken(entries, files, edited), same_layout)
 
         skipped = dict(sorted(self._skipped.items()))
         index = Index(
@@ -144,14 +143,19 @@ class Indexer:
         return self._results.get(digest) or self._before.extractions[digest]
 
     def _link(
-        self, entries: dict[str, Entry], files: dict[str, Extraction], reshaped: list[str] | None
+        self,
+        entries: dict[str, Entry],
+        files: dict[str, Extraction],
+        shaken: set[str],
+        same_layout: bool,
     ) -> int:
-        """`reshaped` has the files whose interfaces changed, or is None if the layout did."""
         linker, manifests = Linker(files, self._listing.manifests), self._listing.manifests
         stale = [
             path
             for path in files
-            if not ((own := entries[path].links) and linker.still_holds(path, own, reshaped))
+            if path in shaken
+            or not (own := entries[path].links)
+            or not (same_layout or linker.fits_the_layout(path, own))
         ]
         made: Iterable[tuple[str, Links | str]] = ((path, "") for path in stale)
         if len(stale) > LINKED_IN_PROCESS and len(self._workers) > 1:
@@ -162,6 +166,26 @@ class Indexer:
             entries[path] = replace(entries[path], links=links)
         self._progress("Linking", len(stale), len(stale))
         return len(stale)
+
+
+def _shaken(
+    entries: dict[str, Entry], files: dict[str, Extraction], edited: dict[str, Extraction]
+) -> set[str]:
+    """The files whose links rest on a part that has changed. `edited` has the old extractions."""
+    changed = marks_of(
+        {
+            path: changed_parts(was.interface(), files[path].interface() if path in files else None)
+            for path, was in edited.items()
+            if path not in files or was.packed_interface != files[path].packed_interface
+        }
+    )
+    if not changed:
+        return set()
+    linked = {path: links.marks for path in files if (links := entries[path].links)}
+    marks = np.frombuffer(b"".join(linked.values()), np.uint32)
+    hits = np.flatnonzero(np.isin(marks, np.frombuffer(changed, np.uint32)))
+    ends, paths = np.cumsum([len(own) // 4 for own in linked.values()]), list(linked)
+    return {paths[file] for file in np.unique(ends.searchsorted(hits, "right"))}
 
 
 def _content_root(entries: dict[str, Entry], manifests: bytes) -> str:

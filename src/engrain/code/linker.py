@@ -25,7 +25,6 @@ from engrain.graph.relations import Relation
 from engrain.search.terms import hashed
 
 _MENTION = Relation.REFERENCES
-_FEW_RESHAPED = 10
 _STRONGER = (Relation.CALLS, Relation.INHERITS, Relation.IMPLEMENTS)
 
 Loose = dict[str, list[tuple[int, list[int]]]]
@@ -42,6 +41,7 @@ class Links(Struct, array_like=True, frozen=True, gc=False):
     packed_lines: bytes
     loose_keys: bytes  # uint64: the hashes of the names in `loose`, without their dots
     packed_loose: bytes
+    marks: bytes  # uint32: the parts of interfaces that they rest on
     packed_basis: bytes
 
     def lines(self) -> list[list[int]]:
@@ -66,16 +66,8 @@ class Linker:
         self._files, self._key = files, cache(symbol_key)
         self._project = cache(lambda kin: Project(kin, files, manifests))
 
-    def still_holds(self, path: str, links: Links, reshaped: list[str] | None) -> bool:
-        """`reshaped` has the files whose interfaces changed, or is None if the layout did."""
-        if (
-            reshaped is not None
-            and len(reshaped) <= _FEW_RESHAPED  # then a search is quicker than decoding
-            and not any(other.encode() in links.packed_basis for other in reshaped)
-        ):
-            return True
-        project = self._project(_language(path).kin)
-        return project.still_gives(_basis(links.packed_basis), reshaped is None)
+    def fits_the_layout(self, path: str, links: Links) -> bool:
+        return self._project(_language(path).kin).still_gives(_basis(links.packed_basis))
 
     def link(self, path: str) -> Links:
         language = _language(path)
@@ -110,6 +102,7 @@ class Linker:
             packed_lines=encode([sorted(set(lines)) for _, lines in found.values()]),
             loose_keys=array("Q", (_key(name.lstrip(".")) for name in loose)).tobytes(),
             packed_loose=encode(loose),
+            marks=view.marks(),
             packed_basis=encode(view.basis()),
         )
 

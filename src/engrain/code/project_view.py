@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pkgutil
+from collections import defaultdict
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import cache
@@ -13,13 +14,16 @@ from msgspec.msgpack import encode
 from engrain.code.extraction import Extraction, Interface, Shape
 from engrain.code.languages import LANGUAGES, language_of
 from engrain.code.languages.language import Language, Resolver
+from engrain.code.marks import ALL_MEMBERS, first_namespace, marks_of
 from engrain.code.registry import Holder, Registry
+from engrain.code.routes import Route
 from engrain.code.testfiles import is_test
 from engrain.search.terms import hashed
 
 
 class Basis(Struct, array_like=True, frozen=True):
-    interfaces: dict[str, int]
+    """What a file's linking asked of the project's layout."""
+
     modules: list[tuple[str, str, str | None]]  # an importer, what it imports, and the answer
     names: list[tuple[str, str, int]]  # a space, a key, and a hash of the holders
     packages: dict[str, bool]
@@ -67,11 +71,9 @@ class Project:
         )
         self.holders_hash = cache(lambda *name: hashed(encode(self.registry().holders(*name))))
 
-    def still_gives(self, basis: Basis, layout_changed: bool) -> bool:
-        for path, interface_hash in basis.interfaces.items():
-            if path not in self.files or self.files[path].interface_hash != interface_hash:
-                return False
-        return not layout_changed or (
+    def still_gives(self, basis: Basis) -> bool:
+        """Whether the layout answers as it did."""
+        return (
             all(self.resolve(importer, name) == found for importer, name, found in basis.modules)
             and all(self.holders_hash(space, key) == found for space, key, found in basis.names)
             and all(self.registry().has_package(p) == found for p, found in basis.packages.items())
@@ -82,18 +84,38 @@ class ProjectView:
     def __init__(self, project: Project, path: str) -> None:
         self._project, self.is_test = project, project.is_test
         self._sees_tests = project.is_test(path)
-        self._interfaces: dict[str, Interface] = {}
+        self._read: dict[str, set[str]] = defaultdict(set)
         self._modules: dict[tuple[str, str], str | None] = {}
         self._names: dict[tuple[str, str], list[Holder]] = {}
         self._packages: dict[str, bool] = {}
 
-    def interface(self, path: str) -> Interface:
-        if path not in self._interfaces:
-            self._interfaces[path] = self._project.interface(path)
-        return self._interfaces[path]
-
     def shape(self, path: str, name: str) -> Shape:
-        return (self._interfaces.get(path) or self.interface(path)).shapes[name]
+        """Its members must be read through `member` or `members`, which record the key."""
+        return self._reading(path, name).shapes[name]
+
+    def has(self, path: str, shape: str) -> bool:
+        return shape in self._reading(path, shape).shapes
+
+    def member(self, path: str, shape: str, key: str) -> Route | None:
+        members = self.shape(path, shape).members
+        self._read[path].add(key)
+        return members.get(key) if members else None
+
+    def members(self, path: str, shape: str) -> dict[str, Route]:
+        self._read[path].add(ALL_MEMBERS + shape)
+        return self.shape(path, shape).members or {}
+
+    def exports(self, path: str, key: str) -> dict[str, Route] | None:
+        """To be asked for this key alone, and whether there are any."""
+        self._read[path].add(key)
+        return self._reading(path, "").exports
+
+    def first_namespace(self, path: str) -> str:
+        return first_namespace(self._reading(path, ""))
+
+    def _reading(self, path: str, name: str) -> Interface:
+        self._read[path].add(name)
+        return self._project.interface(path)
 
     def module(self, importer: str, module: str) -> str | None:
         found = self._modules[importer, module] = self._project.resolve(importer, module)
@@ -113,10 +135,12 @@ class ProjectView:
         found = self._packages[name] = self._project.registry().has_package(name)
         return bool(found)
 
+    def marks(self) -> bytes:
+        return marks_of(self._read)
+
     def basis(self) -> Basis:
         project = self._project
         return Basis(
-            {path: project.files[path].interface_hash for path in self._interfaces},
             [(*question, answer) for question, answer in self._modules.items()],
             [(*name, project.holders_hash(*name)) for name in self._names],
             self._packages,

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from engrain.code import registry, routes
 from engrain.code.definitions import Definition
 from engrain.code.extraction import Declared, Interface, Shape, Traits
 from engrain.code.languages.language import Language
 from engrain.code.outline import Outline
-from engrain.code.routes import DEFINITION, Route
+from engrain.code.routes import DEFINITION
 from engrain.code.scopes import Binding, Names, Origin
 
 _CONTAINERS = ("file", "namespace", "module", "class", "interface", "extension")
@@ -92,30 +91,3 @@ class Shapes:
             if definition.kind == "namespace" or Traits.OPEN & definition.traits:
                 shape.whole_name = definition.whole_name
         return shape
-
-
-def reachable(interface: Interface, declared: list[Declared]) -> Interface:
-    """The part that another file can come to, so that an edit within a function relinks none."""
-    shapes: dict[str, Shape] = {}
-    waiting = ["", *(own.shape for own in declared)]
-    waiting += _shapes_named(iter((interface.exports or {}).values()))
-    while waiting:
-        if (name := waiting.pop()) not in shapes:
-            shape = shapes[name] = interface.shapes[name]
-            if shape.members is not None or shape.yields or shape.parameters:
-                waiting += [shape.outer, *_shapes_named(_routes_of(shape))]
-    return Interface(shapes, interface.exports)
-
-
-def _routes_of(shape: Shape) -> Iterator[Route]:
-    yield from (shape.yields, *shape.parameters, *shape.bases, *shape.wildcards)
-    yield from (shape.members or {}).values()
-    yield from (shape.results or {}).values()
-
-
-def _shapes_named(found: Iterator[Route]) -> Iterator[str]:
-    for route in found:
-        if route and route[0][0] == DEFINITION:
-            yield route[0][1:]
-        elif route and route[0][0] == routes.FREE:
-            yield route[0].rpartition("\n")[2]

@@ -76,7 +76,7 @@ class Targets:
     def _may_receive(self, call: Use, method: Value) -> bool:
         """An extension of a project's class is not called on what is known to be something else."""
         follower, block = self._follower, f"<+{method.name.rpartition('.')[0]}"
-        if call.name[:1] != "." or block not in self._view.interface(method.path).shapes:
+        if call.name[:1] != "." or not self._view.has(method.path, block):
             return True
         extended = follower.held(Value(Form.SHAPE, method.path, block))
         if extended.name == block:  # a type from outside

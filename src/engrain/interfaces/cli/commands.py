@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from engrain.base import checks
 from engrain.interfaces.doctor import Doctor
+from engrain.interfaces.hosts.operation import Install
 from engrain.service.operation import Operation, Workplace, about
 from engrain.service.table import OPERATIONS
 
@@ -94,5 +95,5 @@ class Hook(Operation[None], frozen=True, kw_only=True):
     event: Annotated[str, about("SessionStart, UserPromptSubmit, Stop or SessionEnd")]
 
 
-_OWN: tuple[type[Operation[Any]], ...] = (Mcp, Hook, Daemon, Doctor)
+_OWN: tuple[type[Operation[Any]], ...] = (Install, Mcp, Hook, Daemon, Doctor)
 COMMANDS = OPERATIONS | {command.name: command for command in _OWN}

@@ -31,6 +31,7 @@ class Install(Operation[Installed], frozen=True, kw_only=True):
 
     name = "install"
     positional = ("host",)
+    is_local = True
 
     host: Annotated[
         Literal["claude-code", "codex", "cursor"], about("claude-code, codex or cursor")

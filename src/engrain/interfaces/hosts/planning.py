@@ -12,7 +12,7 @@ from typing import NamedTuple
 from engrain.base import checks
 from engrain.base.errors import EngrainError
 from engrain.base.files import path_of
-from engrain.code.checkout import Checkout, default_root
+from engrain.code.checkout import default_root
 from engrain.interfaces.hosts import commands, entries, files, json_text, toml_text
 from engrain.interfaces.hosts.files import Edit, SettingsFile
 from engrain.interfaces.hosts.table import Event, Host
@@ -88,7 +88,7 @@ def _editing(file: SettingsFile, plan: Plan) -> Iterator[entries.Settings]:
 def _root(host: Host, place: Workplace, *, needed: bool) -> Path | None:
     """None if there is no project here, and a user-wide server can do without."""
     try:
-        return Checkout(place._root()).root
+        return place.checkout().root
     except EngrainError:
         if needed or host.server_file or place.root is not None:
             raise
