@@ -337,7 +337,7 @@ class Engine:
         budget: int = 4000,
         content_root: str | None = None,
     ) -> Matches:
-        """The symbols that have this name, and then those that best match these words."""
+        """The symbols that have this name, or else those that best match these words."""
         return query(self._code("query", content_root), text, k, kind, path, self._reply(budget))
 
     def explain(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,9 +23,11 @@ from engrain.questions.results import Matches
 
 MAX_MATCHES = 10_000
 
+_EXACT = "has that name"
 _LEAST_PART = 3  # a shorter text is part of too many names
 _SIGNATURE_CHARACTERS = 120
 _LINES_SEARCHED = 20  # of decorators, for the line that has the name
+_WORD = re.compile(r"\w")
 _DECORATION = re.compile(r"""@[\w.]+|"[^"]*"|'[^']*'""")
 
 
@@ -35,19 +38,20 @@ def query(
     allowed = _in_path(code, checks.optional_name("path", path))
     if kind is not None:
         allowed &= graph.kinds == KINDS.index(checks.choice("kind", kind, KINDS))
-    findings = CodeFindings(graph, text, (), 0)
-    relevance = findings.relevance * allowed
     is_named, mentions = np.zeros(len(graph), bool), list[Mention]()
     for why, nodes in _by_name(code, text):
         nodes = nodes[allowed[nodes] & ~is_named[nodes]]
         is_named[nodes] = True
         nodes = nodes[np.lexsort((nodes, -graph.popularity[nodes], graph.in_tests[nodes]))]
         mentions += [Mention(node, why) for node in nodes[: k - len(mentions)].tolist()]
-    by_words = np.flatnonzero((relevance > NOISE * relevance.max(initial=0)) & ~is_named)
-    if len(mentions) < k:
-        leaders = by_words[best(relevance[by_words], k - len(mentions))].tolist()
+    total = int(np.count_nonzero(is_named))
+    if not mentions or mentions[0].why != _EXACT:  # else its words would only add noise
+        findings = CodeFindings(graph, text, (), 0)
+        relevance = findings.relevance * allowed
+        by_words = np.flatnonzero((relevance > NOISE * relevance.max(initial=0)) & ~is_named)
+        leaders = by_words[best(relevance[by_words], k)][: k - len(mentions)].tolist()
         mentions += [Mention(node, findings.match(node, matched=True)) for node in leaders]
-    total = int(np.count_nonzero(is_named)) + len(by_words)
+        total += len(by_words)
     section = Section(
         "symbols",
         heading("Symbols", total),
@@ -62,9 +66,9 @@ def query(
 def _by_name(code: Snapshot, text: str) -> Iterator[tuple[str, Ints]]:
     if re.search(r"\s", text):
         return
-    yield "has that name", np.array(code.lookup.candidates(text), int)
+    yield _EXACT, np.array(code.lookup.candidates(text), int)
     whole, holding = code.lookup.names.holding(text)
-    yield "has that name", whole
+    yield _EXACT, whole
     if len(text) >= _LEAST_PART:
         yield "has that in its name", holding
 
@@ -87,9 +91,14 @@ def _line(graph: CodeGraph, node: int) -> str:
     if symbol.kind == "file":
         return f"- {place(graph, node)} (file)\n"
     lines = graph.lines_of(int(graph.file_of[node]))[symbol.start_line - 1 : symbol.end_line]
-    name = re.compile(rf"(?<!\w){re.escape(symbol.name.rpartition('.')[2])}(?!\w)")
-    naming = (own for own in lines[:_LINES_SEARCHED] if name.search(_DECORATION.sub(" ", own)))
+    name = symbol.name.rpartition(".")[2]
+    naming = (own for own in lines[:_LINES_SEARCHED] if name in own and _names(own, name))
     signature = next(naming, lines[0]).strip()
     if len(signature) > _SIGNATURE_CHARACTERS:
         signature = f"{signature[:_SIGNATURE_CHARACTERS]}..."
     return f"- {place(graph, node)} ({symbol.kind}): {one_line(signature)}\n"
+
+
+def _names(line: str, name: str) -> bool:
+    parts = _DECORATION.sub(" ", line).split(name or "\0")
+    return any(not _WORD.search(left[-1:] + right[:1]) for left, right in pairwise(parts))
