@@ -97,8 +97,8 @@ def test_a_syntax_error_is_reported_and_what_parses_is_kept(tmp_path):
     files = {"a.py": "def first(): ...\n\nx = 1 +* 2\n\ndef last(): ...", "b.py": "x = 1\n1y\n"}
     with project(tmp_path, files) as engine:
         assert [(problem.path, problem.reason) for problem in engine.update().code.partial] == [
-            ("a.py", "syntax error at line 3"),
-            ("b.py", "syntax error at line 2"),
+            ("a.py", "syntax error at line 3, so symbols after it may be missing"),
+            ("b.py", "syntax error at line 2, so symbols after it may be missing"),
         ]
         assert "def first" in engine.build_context(focus="first").text
 
@@ -218,3 +218,31 @@ def test_a_checkout_cannot_run_anything(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(root)
     assert paths(graph_of(root)) == ["msgspec.py"]
     assert not proof.exists()
+
+
+def test_a_new_function_relinks_only_the_files_that_sought_it(tmp_path):
+    users = {f"user{n}.py": "import hub\nhub.old()" for n in range(5)}
+    files = {"hub.py": "def old(): ...", "early.py": "import hub\nhub.new()", **users}
+    with project(tmp_path, files) as engine:
+        engine.update()
+        write(tmp_path, {"hub.py": "def old(): ...\ndef new(): ..."})
+        assert engine.update().changes.relinked == 2
+        assert [row.id for row in engine.explain("new").callers] == ["early.py"]
+
+
+def test_a_manifest_that_does_not_parse_is_listed(tmp_path):
+    files = {"tsconfig.json": '{"compilerOptions": ', "package.json": "", "a.ts": "let a;"}
+    with project(tmp_path, files) as engine:
+        assert [problem.path for problem in engine.update().code.skipped] == ["tsconfig.json"]
+
+
+def test_a_file_that_fails_to_link_costs_only_its_edges(tmp_path, monkeypatch):
+    from engrain.code.linker import Linker
+
+    link = Linker._link
+    monkeypatch.setattr(Linker, "_link", lambda s, p: {}[p] if p == "shop/cart.py" else link(s, p))
+    with project(tmp_path, SHOP) as engine:
+        assert [problem.path for problem in engine.update().code.partial] == ["shop/cart.py"]
+        monkeypatch.undo()
+        write(tmp_path, {"other.py": "x = 1"})
+        assert not engine.update().code.partial and engine.explain("vat").callers

@@ -375,3 +375,27 @@ def test_the_commands(root):
     )
     assert cli("path", "page", "app/text.py:5", cwd=root).stdout.count("\n- ") == 3
     assert "Languages Python 6, JavaScript 1" in cli("status", cwd=root).stdout
+
+
+@pytest.mark.parametrize(
+    ("spelling", "meant"),
+    [
+        ("Shop\\Till->open()", "lib/a.php::Till.open"),
+        ("shop::Drawer::shut", "lib/b.cpp::Drawer.shut"),
+        ("Layer.prototype.match", "lib/c.js::Layer.match"),
+        ("App", "app.py::App"),
+        ("views.py:3", "two/views.py::late"),
+    ],
+)
+def test_a_symbol_is_found_as_its_language_spells_it(tmp_path, spelling, meant):
+    files = {
+        "lib/a.php": "<?php namespace Shop; class Till { function open() {} }",
+        "lib/b.cpp": "namespace shop { struct Drawer { void shut() {} }; }",
+        "lib/c.js": "function Layer() {}\nLayer.prototype.match = function () {};",
+        "app.py": "class App: ...",
+        "tests/test_app.py": "def test_it():\n    class App: ...",
+        "one/views.py": "x = 1",
+        "two/views.py": "x = 1\n\ndef late(): ...",
+    }
+    with project(tmp_path, files) as engine:
+        assert engine.explain(spelling).symbol.id == meant

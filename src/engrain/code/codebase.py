@@ -33,6 +33,9 @@ from engrain.code.workers import Workers
 
 LEAST_PIN = 8
 
+_BROKEN = "syntax error at line {}, so symbols after it may be missing"
+_UNLINKED = "the linker failed, so it has no edges"
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -150,9 +153,11 @@ class Codebase:
             other_languages=dict(Counter(index.summary.unread).most_common()),
             skipped=tuple(Problem(*entry) for entry in index.summary.skipped.items()),
             partial=tuple(
-                Problem(path, f"syntax error at line {extraction.error_line}")
-                for path, extraction in zip(graph.paths, graph.extractions, strict=True)
-                if extraction.error_line
+                Problem(path, _UNLINKED if links.failed else _BROKEN.format(own.error_line))
+                for path, own, links in zip(
+                    graph.paths, graph.extractions, graph.file_links, strict=True
+                )
+                if own.error_line or links.failed
             ),
         )
 

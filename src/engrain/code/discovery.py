@@ -110,6 +110,9 @@ def _read_included(
             if not more:
                 break
             tried |= more
+        for path, text in own.items():
+            if not resolver_of(language).is_understood(path, text):
+                listing.skipped[path] = "a manifest with a syntax error, so its paths are not known"
 
 
 def read_file(path: Path, limit: int) -> bytes:

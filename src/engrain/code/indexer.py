@@ -155,6 +155,7 @@ class Indexer:
             for path in files
             if path in shaken
             or not (own := entries[path].links)
+            or own.failed
             or not (same_layout or linker.fits_the_layout(path, own))
         ]
         made: Iterable[tuple[str, Links | str]] = ((path, "") for path in stale)

@@ -43,6 +43,7 @@ class Links(Struct, array_like=True, frozen=True, gc=False):
     packed_loose: bytes
     marks: bytes  # uint32: the parts of interfaces that they rest on
     packed_basis: bytes
+    failed: bool = False
 
     def lines(self) -> list[list[int]]:
         return _lines(self.packed_lines)
@@ -54,6 +55,7 @@ class Links(Struct, array_like=True, frozen=True, gc=False):
 _lines = Decoder(list[list[int]]).decode
 _loose = Decoder(Loose).decode
 _basis = Decoder(Basis).decode
+_FAILED = Links(b"", b"", b"", b"", encode([]), b"", encode({}), b"", b"", failed=True)
 _key = lru_cache(50_000)(hashed)
 
 
@@ -67,9 +69,16 @@ class Linker:
         self._project = cache(lambda kin: Project(kin, files, manifests))
 
     def fits_the_layout(self, path: str, links: Links) -> bool:
-        return self._project(_language(path).kin).still_gives(_basis(links.packed_basis))
+        project = self._project(_language(path).kin)
+        return project.still_gives(_basis(links.packed_basis))
 
     def link(self, path: str) -> Links:
+        try:
+            return self._link(path)
+        except (RecursionError, LookupError, AssertionError):  # one file must not cost the others
+            return _FAILED
+
+    def _link(self, path: str) -> Links:
         language = _language(path)
         view = ProjectView(self._project(language.kin), path)
         targets, loose = Targets(view, path, language), defaultdict(list)

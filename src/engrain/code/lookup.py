@@ -29,6 +29,8 @@ class Lookup:
 
     def one(self, spelling: str) -> int:
         nodes = self.candidates(spelling.strip())
+        if len(nodes) > 1:  # what is defined inside a function is seldom what is meant
+            nodes = [node for node in nodes if not self._is_local(node)] or nodes
         if len(nodes) == 1:
             return nodes[0]
         shown = one_line(spelling)
@@ -38,7 +40,7 @@ class Lookup:
             raise EngrainError(f"'{shown}' is ambiguous. Name one of:{self._listing(nodes)}{more}")
         path = self.from_root(re.split(r":(?::|\d)", spelling.strip())[0])
         for skipped, reason in self._skipped.items():
-            if f"{path}/".startswith(f"{skipped}/"):
+            if f"{path}/".startswith(f"{skipped}/") or skipped.endswith(f"/{path}"):
                 raise EngrainError(f"'{shown}' was skipped by the index: {reason}.")
         if near := self._near(spelling.strip()):
             raise EngrainError(f"No symbol or file is named '{shown}'. Near:{self._listing(near)}")
@@ -52,12 +54,13 @@ class Lookup:
         if files := self._files_named(spelling):
             return [int(graph.first_nodes[file]) for file in files]
         if at_line := _AT_LINE.fullmatch(spelling):
-            files = self._files_named(at_line[1])
-            return [self._at_line(file, int(at_line[2])) for file in files]
+            files, line = self._files_named(at_line[1]), int(at_line[2])
+            long = [file for file in files if line <= graph.symbols_in(file)[0].end_line]
+            return [self._at_line(file, line) for file in long or files]
         path, _, name = spelling.removesuffix("()").partition("::")
         if not language_of(path):
             path, name = "", spelling.removesuffix("()")
-        name = _SEPARATORS.sub(".", name).strip(".")
+        name = _SEPARATORS.sub(".", name).strip(".").replace(".prototype.", ".")
         nodes = self.names.named(name.rpartition(".")[2])
         if path:
             files = self._files_named(path)
@@ -68,6 +71,7 @@ class Lookup:
         found = [node for node in nodes if f".{self._dotted(node)}".endswith(f".{name}")]
         # A package often exports what one of its modules defines, as with flask.Flask.
         found = found or [node for node in nodes if not path and self._is_exported_as(node, name)]
+        found = found or [node for node in nodes if self._is_in_namespace_as(node, name)]
         return self._without_echoes(found)
 
     def _without_echoes(self, nodes: list[int]) -> list[int]:
@@ -82,6 +86,21 @@ class Lookup:
             return bool(is_constructor) and graph.parents[node] in among
 
         return [node for node in nodes if not is_echo(node)]
+
+    def _is_local(self, node: int) -> bool:
+        while (node := int(self._graph.parents[node])) >= 0:
+            if self._graph.symbol(node).kind in ("function", "method"):
+                return True
+        return False
+
+    def _is_in_namespace_as(self, node: int, name: str) -> bool:
+        """For a package that is declared in the file, and need not mirror its path."""
+        graph = self._graph
+        if "." not in name or not name.endswith(own := f".{graph.symbol(node).name}"):
+            return False
+        shapes = graph.extractions[int(graph.file_of[node])].interface().shapes.values()
+        spaces = (shape.whole_name for shape in shapes if shape.kind == "namespace")
+        return any(f".{space}{own}".endswith(f".{name}") for space in spaces)
 
     def _is_exported_as(self, node: int, name: str) -> bool:
         package = name.removesuffix(f".{self._graph.symbol(node).name}")

@@ -129,11 +129,17 @@ def _closing(code: Snapshot, node: int, callers: list[Mention], unresolved: int)
     name, lines = symbol.name.rpartition(".")[2], []
     if symbol.kind in ("function", "method") or unresolved:
         said = "" if callers else "No caller is known. "
-        said += f"{counted(unresolved, 'call')} named {one_line(name)} could not be resolved"
+        calls = f"named {one_line(name)}"
+        said += (
+            f"{counted(unresolved, 'call')} {calls} could not be resolved"
+            if unresolved
+            else f"No call {calls} is unresolved"
+        )
         if any(mention.why == "by name" for mention in callers):
             namesakes = len(code.lookup.names.named(name)) - 1
             said += '. Those on a receiver of unknown type are listed "by name", and may be meant '
-            said += f"for a library's, or for {counted(namesakes, 'namesake')} in the project"
+            said += "for a library's"
+            said += f", or for {counted(namesakes, 'namesake')} in the project" * bool(namesakes)
         lines.append(f"{said}.")
     if loose := sorted({name for name, call in code.uses.loose_calls_by(node) if call.on_unknown}):
         more = f" and {len(loose) - _NAMES_LISTED} more" if len(loose) > _NAMES_LISTED else ""

@@ -29,6 +29,11 @@ class Resolver:
         """The paths of files that these manifests may include, to be read as manifests too."""
         return ()
 
+    @classmethod
+    def is_understood(cls, path: str, text: str) -> bool:
+        """False for a manifest that is too broken to say anything, which is then reported."""
+        return True
+
 
 @dataclass(frozen=True, kw_only=True)
 class Language:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from posixpath import basename, dirname, join, normpath
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ class Manifests:
     def json(self, path: str) -> dict[str, Any]:
         """Empty if the file is missing or broken. It may have comments and trailing commas."""
         if path not in self._parsed:
-            found = _decoded(self._texts[path]) if path in self._texts else None
+            found = decoded(self._texts[path]) if path in self._texts else None
             self._parsed[path] = found if isinstance(found, dict) else {}
         return self._parsed[path]
 
@@ -127,7 +127,8 @@ def _glob(pattern: str) -> re.Pattern[str]:
     )
 
 
-def _decoded(text: str) -> object:
+@lru_cache(4096)
+def decoded(text: str) -> object:
     try:
         return msgspec.json.decode(text)
     except (ValueError, RecursionError):

@@ -8,7 +8,13 @@ from functools import cache
 from posixpath import dirname, join
 from typing import Any
 
-from engrain.code.languages.javascript.manifests import Manifests, mapping, split_package, under
+from engrain.code.languages.javascript.manifests import (
+    Manifests,
+    decoded,
+    mapping,
+    split_package,
+    under,
+)
 from engrain.code.languages.language import Resolver, upwards
 
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
@@ -30,6 +36,10 @@ class JavaScriptResolver(Resolver):
         for path in manifests:
             if '"extends"' in manifests[path] and not path.endswith("package.json"):
                 yield from (base for places in read.bases(path) for base in places)
+
+    @classmethod
+    def is_understood(cls, path: str, text: str) -> bool:
+        return not (path.endswith(".json") and text.strip()) or decoded(text) is not None
 
     def resolve(self, importer: str, module: str) -> str | None:
         module, folder = module.partition("?")[0], dirname(importer)

@@ -18,8 +18,10 @@ _SOURCE_FOLDERS = ("", "src", "lib")
 class PythonResolver(Resolver):
     def __init__(self, paths: Collection[str], manifests: Mapping[str, str]) -> None:
         self._paths = set(paths)
-        self._folders = {above for path in paths for above in upwards(dirname(path))}
-        self._packages = {dirname(path) for path in paths if _is_package_file(path)}
+        self._folders, level = set[str](), set(paths)
+        while level := {path.rpartition("/")[0] for path in level} - self._folders:
+            self._folders |= level
+        self._packages = {path.rpartition("/")[0] for path in paths if _is_package_file(path)}
         projects = {"", *map(dirname, manifests)}
         roots = {join(folder, name).rstrip("/") for folder in projects for name in _SOURCE_FOLDERS}
         self._project_roots = sorted(filter(self._can_be_root, roots & self._folders))
