@@ -7,8 +7,12 @@ from typing import IO
 _HEADER = 4
 
 
+def framed(payload: bytes) -> bytes:
+    return len(payload).to_bytes(_HEADER) + payload
+
+
 def write_frame(stream: IO[bytes], payload: bytes) -> None:
-    stream.write(len(payload).to_bytes(_HEADER) + payload)
+    stream.write(framed(payload))
     stream.flush()
 
 

@@ -43,7 +43,7 @@ class HostedEngine(Engine):
 
     def for_caller(self, *, redact: bool, patience: float | None) -> Self:
         vantage = replace(self._vantage, patience=patience)
-        return self._view(vantage, replace(self._config, redact=redact))
+        return self._view(vantage, None if redact else replace(self._config, redact=False))
 
     def status(self) -> Status:
         return changed(super().status(), daemon=self._resident.status())
@@ -90,8 +90,10 @@ class Resident:
             if engine and engine.has_lost_its_store:  # writes to a deleted file would vanish
                 engine.close()
                 engine = None
-            config = Config(embedder=MINILM if embeds else None, progress=self._progress)
-            engine = self._engines[store, embeds] = engine or HostedEngine(self, store, config)
+            if engine is None:
+                config = Config(embedder=MINILM if embeds else None, progress=self._progress)
+                engine = HostedEngine(self, store, config)
+            self._engines[store, embeds] = engine
             if len(self._engines) > OPEN_STORES:
                 self._engines.popitem(last=False)[1].close()
             return engine

@@ -12,10 +12,11 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
-from engrain.base.frames import read_frame, write_frame
+from engrain.base.frames import framed, read_frame
 from engrain.interfaces.daemon.address import build, has_sockets, private_path
 
 Message = dict[str, Any]
+Hear = Callable[[Message], None]
 
 BEGIN_SECONDS = 5.0
 """A daemon that has not taken a request up by then is treated as hung."""
@@ -50,20 +51,22 @@ def connect(roots: list[str], seconds: float = BEGIN_SECONDS) -> socket.socket:
     raise NoAnswerError("absent")
 
 
-def ask(
-    roots: list[str],
-    message: Message,
-    hear: Callable[[Message], None] = lambda event: None,
-    *,
-    begin_seconds: float = BEGIN_SECONDS,
-    seconds: float | None = None,
-) -> Message:
-    """The final frame. `hear` gets the notes and the progress as they come."""
-    with connect(roots, begin_seconds) as connection:
-        stream, writes = connection.makefile("rwb"), False
+class Line:
+    """A connection, which can carry one request after another until one fails."""
+
+    def __init__(self, roots: list[str], begin_seconds: float = BEGIN_SECONDS) -> None:
+        self._connection, self._begin_seconds = connect(roots, begin_seconds), begin_seconds
+        self._replies = self._connection.makefile("rb")
+
+    def ask(
+        self, message: Message, hear: Hear | None = None, seconds: float | None = None
+    ) -> Message:
+        """The final frame. `hear` gets the notes and the progress as they come."""
+        writes, why = False, "gone"
         try:
-            write_frame(stream, json.dumps(message).encode())  # type: ignore[arg-type]
-            while (frame := read_frame(stream)) is not None:  # type: ignore[arg-type]
+            self._connection.settimeout(self._begin_seconds)
+            self._connection.sendall(framed(json.dumps(message).encode()))
+            while (frame := read_frame(self._replies)) is not None:
                 event: Message = json.loads(frame)
                 if "status" in event:
                     return event
@@ -72,16 +75,29 @@ def ask(
                     break
                 if "began" in event:
                     writes = event["began"] == "writing"
-                    connection.settimeout(seconds)
-                else:
+                    self._connection.settimeout(seconds)
+                elif hear:
                     hear(event)
-            else:
-                why = "gone"
         except OSError as error:
             why = "hung" if isinstance(error, TimeoutError) else "gone"
-        finally:
-            try:  # noqa: SIM105  (contextlib takes time to import)
-                stream.close()
-            except OSError:
-                pass
-    raise NoAnswerError(why, may_have_written=writes)
+        self.close()
+        raise NoAnswerError(why, may_have_written=writes)
+
+    def close(self) -> None:
+        self._replies.close()
+        self._connection.close()
+
+
+def ask(
+    roots: list[str],
+    message: Message,
+    hear: Hear | None = None,
+    *,
+    begin_seconds: float = BEGIN_SECONDS,
+    seconds: float | None = None,
+) -> Message:
+    line = Line(roots, begin_seconds)
+    try:
+        return line.ask(message, hear, seconds)
+    finally:
+        line.close()

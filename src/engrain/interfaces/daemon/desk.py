@@ -7,7 +7,6 @@ import os
 import threading
 import time
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from functools import lru_cache, partial
@@ -26,7 +25,7 @@ from engrain.config import default_embedder
 from engrain.interfaces.cli.arguments import Command, parse
 from engrain.interfaces.cli.forwarding import FAILED
 from engrain.interfaces.cli.running import Outcome, outcome_of
-from engrain.interfaces.daemon.client import Message
+from engrain.interfaces.daemon.client import Hear, Message
 from engrain.interfaces.mcp.tools import call
 from engrain.service.briefings import Moment, brief
 from engrain.service.operation import Workplace
@@ -37,7 +36,6 @@ PROGRESS_SECONDS = 0.1
 PATIENCE_SECONDS = {"tool": 5, "hook": 0.1}
 """How long each kind of caller waits for the model. A command waits for as long as it takes."""
 
-Send = Callable[[Message], None]
 _log = logging.getLogger("engrain.daemon")
 
 
@@ -64,7 +62,7 @@ class Request(Struct, frozen=True, kw_only=True):
 class _Caller:
     """Passes warnings and progress on, and carries on if no one is listening any more."""
 
-    def __init__(self, send: Send, *, keeps_notes: bool) -> None:
+    def __init__(self, send: Hear, *, keeps_notes: bool) -> None:
         self._send, self._keeps_notes = send, keeps_notes
         self._due = time.monotonic() + PROGRESS_SECONDS
         self.notes: list[str] = []
@@ -118,11 +116,11 @@ class Desk:
             if watch:
                 code.watch()
 
-    def answer(self, request: Request, send: Send) -> Message:
+    def answer(self, request: Request, send: Hear) -> Message:
         """The last frame of the reply. The others go to `send`."""
         return copy_context().run(self._answer, request, send)
 
-    def _answer(self, request: Request, send: Send) -> Message:
+    def _answer(self, request: Request, send: Hear) -> Message:
         caller = _Caller(send, keeps_notes=request.kind != "command")
         _caller.set(caller)
         CALLERS_FOLDER.set(request.folder)
@@ -196,7 +194,7 @@ class Desk:
             timer.start()
 
     def _is_ours(self, root: str | None, folder: str) -> bool:
-        if self.resident.root is None:
+        if self.resident.root in (None, root):
             return True
         found = self._default_root(folder) if root is None else str(path_of("root", root))
         return found == self.resident.root

@@ -11,22 +11,22 @@ import socket
 import sys
 import threading
 import time
-from contextlib import suppress
-from typing import IO, cast
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import msgspec
 
 from engrain.base.errors import EngrainError, logger
-from engrain.base.frames import read_frame, write_frame
+from engrain.base.frames import framed, read_frame
 from engrain.base.version import VERSION
 from engrain.interfaces.daemon.address import build
-from engrain.interfaces.daemon.client import Message
+from engrain.interfaces.daemon.client import Hear, Message
 from engrain.interfaces.daemon.desk import Desk, Request
 from engrain.service.checkup import remove_leftovers
 
 CHECK_SECONDS = 5
-CLIENT_SECONDS = 30
-"""How long a client may take to send its request, or to make room for the reply."""
+CLIENT_SECONDS = 600
+"""A connection is dropped when it has sent nothing, or taken nothing, for this long."""
 
 DRAIN_SECONDS = 10
 MAX_REQUEST_BYTES = 16_000_000
@@ -75,29 +75,36 @@ class Server:
         except OSError:  # out of descriptors, which the requests under way will give back
             time.sleep(0.1)
             return
-        with self._activity:
-            self._serving += 1
         threading.Thread(target=self._serve, args=[connection], daemon=True).start()
 
     def _serve(self, connection: socket.socket) -> None:
         """A client that goes away or talks nonsense costs only its own request."""
+
+        def send(message: Message) -> None:
+            connection.sendall(framed(json.dumps(message).encode()))
+
+        connection.settimeout(CLIENT_SECONDS)
+        with suppress(OSError), connection, connection.makefile("rb") as requests:
+            while frame := read_frame(requests, MAX_REQUEST_BYTES):
+                with self._busy():
+                    send(self._answer(frame, send))
+
+    def _answer(self, frame: bytes, send: Hear) -> Message:
         try:
-            connection.settimeout(CLIENT_SECONDS)
-            with suppress(OSError), connection, connection.makefile("rwb") as opened:
-                stream = cast(IO[bytes], opened)
+            request = msgspec.convert(json.loads(frame), Request)
+        except (ValueError, RecursionError):
+            return {"declined": "unreadable"}
+        if why := self._objection(request):
+            return {"declined": why}
+        self._idle = request.idle or self._idle
+        return self._desk.answer(request, send)
 
-                def send(message: Message) -> None:
-                    write_frame(stream, json.dumps(message).encode())
-
-                if frame := read_frame(stream, MAX_REQUEST_BYTES):
-                    try:
-                        request = msgspec.convert(json.loads(frame), Request)
-                    except (ValueError, RecursionError):
-                        return send({"declined": "unreadable"})
-                    if why := self._objection(request):
-                        return send({"declined": why})
-                    self._idle = request.idle or self._idle
-                    send(self._desk.answer(request, send))
+    @contextmanager
+    def _busy(self) -> Iterator[None]:
+        with self._activity:
+            self._serving += 1
+        try:
+            yield
         finally:
             with self._activity:
                 self._serving, self._served_at = self._serving - 1, time.monotonic()

@@ -17,7 +17,7 @@ from engrain.code.checkout import default_root
 from engrain.config import default_embedder
 from engrain.interfaces.daemon import control
 from engrain.interfaces.daemon.address import has_sockets
-from engrain.interfaces.daemon.client import Message, NoAnswerError, ask, request
+from engrain.interfaces.daemon.client import Line, Message, NoAnswerError, request
 from engrain.memory.access import Access
 from engrain.service.operation import Workplace
 
@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from engrain.interfaces.daemon.desk import Desk
 
 ANSWER_SECONDS = 300
-_ATTEMPTS = 3
+_ATTEMPTS = 4
+_KEPT = "kept"
 
 
 class Backend:
@@ -40,6 +41,7 @@ class Backend:
         self.watch, self._place, self._root = watch, place, _root_of(place)
         self._connecting = threading.Lock()
         self._desk: Desk | None = None
+        self._lines: dict[str, Line] = {}  # one, which threads can take and put back atomically
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._connect, daemon=True).start()
@@ -72,7 +74,11 @@ class Backend:
 
                 return self._desk.answer(msgspec.convert(message, Request), lambda event: None)
             with suppress(NoAnswerError):
-                return ask([root] if root else [], message, seconds=ANSWER_SECONDS)
+                line = self._lines.pop(_KEPT, None) or Line([root] if root else [])
+                reply = line.ask(message, seconds=ANSWER_SECONDS)
+                if self._lines.setdefault(_KEPT, line) is not line:  # another call kept its own
+                    line.close()
+                return reply
             self._connect()
         said = (
             "Engrain's daemon keeps failing. Go on without it; the user can run `engrain doctor`."
