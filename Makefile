@@ -38,4 +38,5 @@ $(UV):
 
 $(READY): pyproject.toml uv.lock | $(UV)
 	$(UV) sync --quiet --frozen --python .tools/bin/python
+	$(BIN)/python -m compileall -q src
 	@touch $@

@@ -147,10 +147,10 @@ def sampled(root):
 def edit_shown(root, path, search):
     """From appending a function to a search that finds it."""
     name = "added" + "".join(random.choices(string.ascii_lowercase, k=12))
-    start = time.perf_counter()
+    line, start = (root / path).read_bytes().count(b"\n") + 3, time.perf_counter()
     with (root / path).open("a") as file:
         file.write(f"\n\ndef {name}():\n    pass\n")
-    until(lambda: path in (found := search(name)) and name in found)
+    until(lambda: f"{path}:{line}" in search(name))
     took = time.perf_counter() - start
     time.sleep(3)  # for whatever it does in the background
     return took

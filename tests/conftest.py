@@ -35,3 +35,17 @@ def engine():
 
     with Engine(config=WORDS) as engine:
         yield engine
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch):
+    """A small git checkout, whose daemon is stopped afterwards if one was started."""
+    from helpers import SHOP, commit_all, write
+
+    from engrain.interfaces.daemon import control
+
+    monkeypatch.setenv("ENGRAIN_EMBEDDER", "none")
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+    root = commit_all(write(tmp_path.resolve() / "shop", SHOP))
+    yield root
+    control.stop(str(root), patience=5)

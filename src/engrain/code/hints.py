@@ -82,3 +82,7 @@ def restamped(root: Path, listing: Listing, paths: set[str]) -> Listing | None:
             return None
         stamps[path] = stamp_of(status)
     return replace(listing, sources=listing.sources | stamps)
+
+
+def differences(earlier: Listing, later: Listing) -> int:
+    return len({path for path, _ in earlier.sources.items() ^ later.sources.items()})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 import time
 from collections import Counter
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 GRACE_SECONDS = 3
 """For this long after the start a reader waits for the graph, since most are ready by then."""
 
+FEW_FILES, PAUSE_SECONDS, MOST_PAUSES = 8, 0.3, 20
+"""More changes than a few may be the start of a batch, so the files are left to come to rest."""
+
 MANY_FILES = 50
 """An update that changes more is counted as a rescan."""
 
@@ -35,6 +39,7 @@ RECONCILE_SECONDS = 60
 
 _WARM_LANGUAGES = 3
 _COVERING_ROUNDS = 5
+_log = logging.getLogger("engrain.daemon")
 
 
 class LiveCodebase(Codebase):
@@ -145,7 +150,7 @@ class LiveCodebase(Codebase):
             self._warm()
         except Exception as error:
             if not (self._stopping or isinstance(error, EngrainError)):
-                logger.exception("An update failed.")
+                _log.exception("An update failed.")
             self.failure = str(error) or type(error).__name__
 
     def _cover(self, watcher: Watcher) -> None:
@@ -161,11 +166,10 @@ class LiveCodebase(Codebase):
         with self._updating:
             before, start = self.updated, time.monotonic()
             listing = None
-            if paths and self._listing and not self.failure:
+            if paths and len(paths) <= FEW_FILES and self._listing and not self.failure:
                 listing = hints.restamped(self.checkout.root, self._listing, paths)
             if listing is None:
-                self._looked_at, listing = start, discover(self.checkout)
-                self._look_seconds = time.monotonic() - start
+                listing = self._at_rest()
             changes = self._fold(listing, rescan)
             self._listing, self.failure = listing, None
             files = changes.added + changes.changed + changes.removed
@@ -176,8 +180,28 @@ class LiveCodebase(Codebase):
             if changes.relinked > LINKED_IN_PROCESS or changes.parsed > MANY_FILES:
                 self._workers.close()  # they hold the whole project, and one is enough for edits
             if self.updated is not before:
+                work = (
+                    changes.parsed,
+                    len(listing.sources),
+                    changes.relinked,
+                    time.monotonic() - start,
+                )
+                self._settled.set()
+                _log.info("Parsed %d of %d files and linked %d, in %.2f s.", *work)
                 self._changed()
             return changes
+
+    def _at_rest(self) -> Listing:
+        """Events cannot show that a batch is over, as a new folder has no watch yet."""
+        earlier = self._listing if threading.current_thread() is self._thread else None
+        for _ in range(MOST_PAUSES):
+            self._looked_at, listing = time.monotonic(), discover(self.checkout)
+            self._look_seconds = time.monotonic() - self._looked_at
+            if not earlier or self._stopping or hints.differences(earlier, listing) <= FEW_FILES:
+                break
+            earlier = listing
+            time.sleep(PAUSE_SECONDS)
+        return listing
 
     def _warm(self) -> None:
         """Do now what the next question and the next edit would otherwise wait for."""

@@ -13,12 +13,10 @@ from typing import Literal
 # `watchfiles.watch` cannot say when its watches are in place. Its documented back end can.
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
-STEP_MILLISECONDS = 25
+STEP_MILLISECONDS, DOZING_MILLISECONDS, DOZE_AFTER_MILLISECONDS = 25, 250, 60_000
 """How often events are collected: the delay of an edit, against wake-ups when idle."""
 
-FEW_PATHS = 8
-QUIET_MILLISECONDS, MOST_SECONDS = 300, 10
-"""More paths than a few are the start of a batch, which is awaited until it pauses."""
+GATHERING_MILLISECONDS = 300  # the longest that a stream of events is left to run
 
 POLL_SECONDS = 1.0
 POLL_SHARE = 0.2
@@ -64,11 +62,12 @@ class Watcher:
         if self._notify is None:
             self._woken.wait(max(POLL_SECONDS, look_seconds / POLL_SHARE))
             paths = None
+        dozes_at = time.monotonic() + DOZE_AFTER_MILLISECONDS / 1000
         while paths is not None and not paths:
-            paths = self._collected(matters, 0)
-        if paths and len(paths) > FEW_PATHS:
-            self._await_pause(matters)
-            paths = None
+            if time.monotonic() < dozes_at:
+                paths = self._collected(matters, DOZE_AFTER_MILLISECONDS)
+            else:
+                paths = self._collected(matters, 0, DOZING_MILLISECONDS)
         if paths is None:
             self._woken.clear()
         return paths
@@ -81,24 +80,17 @@ class Watcher:
             self._notify.close()
         self._notify, self.folders = None, set()
 
-    def _await_pause(self, matters: Callable[[str], bool]) -> None:
-        start = latest = time.monotonic()
-        while (now := time.monotonic()) < min(
-            latest + QUIET_MILLISECONDS / 1000, start + MOST_SECONDS
-        ):
-            if (more := self._collected(matters, QUIET_MILLISECONDS)) is None:
-                return
-            latest = time.monotonic() if more else min(latest, now)
-
-    def _collected(self, matters: Callable[[str], bool], timeout: int) -> set[str] | None:
+    def _collected(
+        self, matters: Callable[[str], bool], timeout: int, step: int = STEP_MILLISECONDS
+    ) -> set[str] | None:
         assert self._notify
         try:
-            events = self._notify.watch(QUIET_MILLISECONDS, STEP_MILLISECONDS, timeout, self._woken)
+            events = self._notify.watch(GATHERING_MILLISECONDS, step, timeout, self._woken)
         except WatchfilesRustInternalError:  # as for a name that is not UTF-8; it never recovers
             self.close()
             return None
         if isinstance(events, str):
-            return None
+            return set() if events == "timeout" else None
         start, found = len(str(self._root)) + 1, set()
         for change, whole in events:
             path = whole[start:].replace(os.sep, "/")

@@ -18,7 +18,7 @@ from engrain.memory.vantage import Vantage
 
 MOST_MEMORIES = 5
 
-LEAST_BY_MEANING, LEAST_BY_WORDS = 0.19, 0.5
+LEAST_BY_MEANING, LEAST_BY_WORDS = 0.19, 0.55
 """The score at which a memory is worth an interruption: a missed reminder, against noise."""
 
 LEAST_SHARE = 0.5  # of the best match

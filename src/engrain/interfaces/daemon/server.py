@@ -55,14 +55,16 @@ class Server:
         self._open_log()
         _log.info("Engrain %s started as process %d.", VERSION, os.getpid())
         threading.Timer(_HEAD_START_SECONDS, self._desk.start, kwargs={"watch": watch}).start()
+        checked_at = time.monotonic()
         while not self._ending:
             pause = min(CHECK_SECONDS, self._idle / 4)
             if self._listener in select.select([self._listener, self._alarm], [], [], pause)[0]:
                 self._accept()
-            elif self._is_idle():
-                self._end("it was idle")
-            else:
+            if time.monotonic() - checked_at >= pause:
+                checked_at = time.monotonic()
                 self._check_footing()
+                if self._is_idle():
+                    self._end("it was idle")
         if self._has_socket():
             os.unlink(self._path)
         self._listener.close()
