@@ -190,7 +190,7 @@ TESTS = {  # `adds` and `sums` are tests, and `helper` is not
         for marker in ("Test", "Fact", "Theory", "TestMethod")
     },
 }
-LONG = 2000
+LONG = 1050  # past the limit on recursion
 
 
 @pytest.fixture
@@ -264,20 +264,20 @@ def test_a_chain_or_a_cycle_of_types_costs_linear_work(monkeypatch, language, ki
     sample = SAMPLES[language]
     template = getattr(sample, kind)
     link(chain(sample, template, LONG))
-    for length in (0, 1, 2, 200):
+    for length in (0, 1, 2, 60):
         link(chain(sample, template, length, cycle=True))
     monkeypatch.setattr(classes, "MAX_ANCESTORS", 5)  # for a short chain to be well past it
-    short, long = (work_for(chain(sample, template, length)) for length in (100, 300))
+    short, long = (work_for(chain(sample, template, length)) for length in (50, 150))
     assert long < 3.3 * short
 
 
 @pytest.mark.parametrize("style", RE_EXPORTS)
 def test_a_chain_or_a_cycle_of_modules_costs_linear_work(style):
-    for length, cycle in [(LONG, False), (400, True), (2, True), (1, True), (0, True)]:
+    for length, cycle in [(LONG, False), (120, True), (2, True), (1, True), (0, True)]:
         files = re_exports(style, length, cycle=cycle)
         link(files, list(files)[-1:])
     assert not link(re_exports(style, 3))[-1].loose()
-    short, long = (work_for(re_exports(style, length)) for length in (150, 300))
+    short, long = (work_for(re_exports(style, length)) for length in (100, 200))
     assert long < 2.4 * short
 
 

@@ -86,3 +86,8 @@ def restamped(root: Path, listing: Listing, paths: set[str]) -> Listing | None:
 
 def differences(earlier: Listing, later: Listing) -> int:
     return len({path for path, _ in earlier.sources.items() ^ later.sources.items()})
+
+
+def is_git_at_work(checkout: Checkout) -> bool:
+    """It holds this lock for as long as it is writing files, however slowly."""
+    return bool(checkout.repository and (checkout.repository.own_folder / "index.lock").exists())

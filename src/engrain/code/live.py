@@ -194,10 +194,13 @@ class LiveCodebase(Codebase):
     def _at_rest(self) -> Listing:
         """Events cannot show that a batch is over, as a new folder has no watch yet."""
         earlier = self._listing if threading.current_thread() is self._thread else None
-        for _ in range(MOST_PAUSES):
+        for pauses in range(MOST_PAUSES):
+            is_held = pauses and hints.is_git_at_work(self.checkout)
             self._looked_at, listing = time.monotonic(), discover(self.checkout)
             self._look_seconds = time.monotonic() - self._looked_at
-            if not earlier or self._stopping or hints.differences(earlier, listing) <= FEW_FILES:
+            if not earlier or self._stopping:
+                break
+            if hints.differences(earlier, listing) <= FEW_FILES and not is_held:
                 break
             earlier = listing
             time.sleep(PAUSE_SECONDS)
