@@ -82,6 +82,7 @@ def test_without_watching_the_graph_changes_only_on_update(shop):
     answer = result(shop, "explain", "vat", "--content-root", before[:12])
     assert answer["source"].endswith("amount * RATE") and answer["symbol"]["start_line"] == 4
     assert not found(shop, "duty")
+    assert "tax.py changed after it was indexed" in cli("explain", "vat", cwd=shop).stderr
     assert result(shop, "update")["changes"]["parsed"] == 1 and found(shop, "duty")
     assert b"duty" in (shop / ".engrain" / "graph.json").read_bytes()
     refusal = command(shop, "explain", "vat", "--content-root", before)
@@ -237,7 +238,10 @@ def test_doctor_repairs_what_is_derived_and_ends_a_hung_daemon(shop):
     assert findings() == (0, fine | {"Code": "repaired", "Files": "repaired"})
     assert json.loads(export.read_text()) == graph and not leftover.exists()
 
-    os.kill(start(shop), signal.SIGSTOP)
+    pid = start(shop)
+    write(shop, {"new.py": "def duty(): ..."})
+    assert findings() == (0, fine) and found(shop, "duty")
+    os.kill(pid, signal.SIGSTOP)
     (shop / ".engrain" / "cache.db").write_bytes(b"rubbish" * 999)
     assert findings() == (0, fine | {"Daemon": "repaired", "Code": "repaired"})
     assert not is_listening(shop)
@@ -258,6 +262,27 @@ def test_a_hung_daemon_is_passed_over_and_does_not_repeat_the_write(shop):
     cli("daemon", "stop", cwd=shop)
     with project(shop) as engine:
         assert engine.frontier == 1
+
+
+def test_each_caller_hears_that_the_model_is_missing(shop, tmp_path):
+    cli("remember", "Releases are on Mondays", cwd=shop)
+    start(shop, ENGRAIN_EMBEDDER="", HF_HOME=str(tmp_path / "empty"), HF_HUB_OFFLINE="1")
+    for _ in range(2):
+        done = cli("recall", "releases", cwd=shop, ENGRAIN_EMBEDDER="")
+        assert "Mondays" in done.stdout and done.stderr.count("words alone") == 1
+
+
+def test_it_recovers_from_git_clean_and_spares_a_newer_export(shop):
+    start(shop)
+    git(shop, "clean", "-fdx")
+    write(shop, {"new.py": "def duty(): ..."})
+    result(shop, "update")
+    assert {"cache.db", "daemon.log", "graph.json"} <= {
+        p.name for p in (shop / ".engrain").iterdir()
+    }
+    newer = graph_of(shop, {"newer.py": ""})
+    cli("daemon", "stop", cwd=shop)
+    assert json.loads((shop / ".engrain" / "graph.json").read_text()) == newer
 
 
 def test_without_unix_sockets_it_says_so(shop, monkeypatch):

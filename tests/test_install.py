@@ -86,7 +86,7 @@ def test_what_each_host_gets(root, config, move):
         ]
         for event in ("SessionStart", "UserPromptSubmit")
     }
-    assert load(root / ".mcp.json") == {"mcpServers": {"engrain": entry}}
+    assert server(root) == entry | {"args": ["mcp"]}  # it is told which worktree it is in
     assert load(root / ".cursor/mcp.json") == {"mcpServers": {"engrain": entry}}
     assert load(root / SETTINGS) == load(root / ".codex/hooks.json") == {"hooks": grouped}
     assert load(root / ".cursor/hooks.json") == {
@@ -130,7 +130,7 @@ def test_the_program_runs_with_no_path(root, monkeypatch):
     assert subprocess.run([server(root)["command"], "--version"], env={}).returncode == 0
     monkeypatch.setattr(sys, "executable", "/opt/none/python3")
     install(root, hooks=True)
-    assert server(root)["args"] == ["-P", "-m", "engrain", "mcp", "--root", str(root)]
+    assert server(root)["args"] == ["-P", "-m", "engrain", "mcp"]
     assert hooks(root)["SessionStart"] == ["/opt/none/python3 -P -m engrain hook SessionStart"]
     install(root, remove=True)
     assert not tree(root)
@@ -145,7 +145,7 @@ def test_hooks_survive_the_shell(root, move, monkeypatch):
     [line] = hooks(root)["SessionStart"]
     words = subprocess.check_output(["/bin/sh", "-c", line], text=True).splitlines()
     assert words == ["hook", "SessionStart", "--store", f"{root}/my $store.db", "--namespace=-a b"]
-    assert server(root)["args"][3:] == words[2:]
+    assert server(root)["args"][1:] == words[2:]
 
 
 def test_hooks_name_a_root_that_they_would_not_find(root):
@@ -164,7 +164,7 @@ def test_a_move_updates_our_entries_and_keeps_the_users_additions(root, move):
     (root / SETTINGS).write_text(text.replace("Start --", 'Start --store \\"$HOME/m.db\\" --'))
     new, root = move("new"), root.rename(root.with_name("moved"))
     install(root, namespace="two")
-    arguments = ["mcp", "--root", str(root), "--namespace", "two", "--authority", "user"]
+    arguments = ["mcp", "--namespace", "two", "--authority", "user"]
     assert server(root) == {"command": new, "args": arguments, "env": {"A": "1"}}
     assert hooks(root) == {
         "SessionStart": [f'A=1 {new} hook SessionStart --store "$HOME/m.db" --namespace two'],

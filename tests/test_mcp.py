@@ -81,6 +81,8 @@ def test_it_acts_as_an_agent_and_its_errors_say_what_to_do(shop):
             ("remember", {"text": "x", "authority": "policy"}, "Leave authority out"),
             ("remember", {"text": "x", "scoep": "task"}, "Did you mean scope?"),
             ("remember", {"text": "x", "kind": "rule"}, "one of: "),
+            ("explain", {"symbol": "vat", "budget": 20}, "50"),
+            ("query", {"query": "vat", "k": 0}, "[graph_state: "),
             ("remember", {}, "missing required field `text`"),
             ("forget", {"everything": True}, "no tool"),
         ]:

@@ -125,13 +125,16 @@ class Codebase:
             indexer = Indexer(root, listing, known, self._cache, workers, self._progress)
             index, changes = indexer.run(rescan=rescan)
         if before and before.index.summary == index.summary:
-            self._snapshot = replace(before, index=index)
+            self._publish(replace(before, index=index))
         else:
-            self._snapshot = self._snapshot_of(index, before)
-        self.updated, self._needs_update = self._snapshot.graph, False
+            self._publish(self._snapshot_of(index, before))
         if before is None or index != before.index or not self._cache.is_in_step():
             self._cache.save(index, before.index if before else None)
         return changes
+
+    def _publish(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.updated, self._needs_update = snapshot.graph, False
 
     def _at_hand(self) -> AbstractContextManager[Workers]:
         return closing(Workers())

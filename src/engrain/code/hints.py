@@ -84,6 +84,13 @@ def restamped(root: Path, listing: Listing, paths: set[str]) -> Listing | None:
     return replace(listing, sources=listing.sources | stamps)
 
 
+def is_edited(root: Path, listing: Listing, path: str) -> bool:
+    try:
+        return stamp_of(os.lstat(f"{root}/{path}")) != listing.sources.get(path)
+    except OSError:
+        return True
+
+
 def differences(earlier: Listing, later: Listing) -> int:
     return len({path for path, _ in earlier.sources.items() ^ later.sources.items()})
 

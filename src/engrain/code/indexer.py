@@ -123,7 +123,11 @@ class Indexer:
             try:
                 source = read_file(self._root / path, self._listing.max_file_bytes)
             except OSError as error:
-                self._skipped[path] = unreadable(error)
+                known = self._before.entries.get(path)
+                if known and isinstance(error, FileNotFoundError):  # it has only just gone
+                    self._entries[path] = replace(known, stamp=None)
+                else:
+                    self._skipped[path] = unreadable(error)
                 continue
             digest = sha256(language.name.encode() + b"\0" + source).digest()
             entry, known = Entry(stamp if settled else None, digest), self._before.entries.get(path)

@@ -6,12 +6,13 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, closing, nullcontext
 from typing import TYPE_CHECKING
 
 from engrain.base.errors import EngrainError, logger
 from engrain.base.progress import Progress
+from engrain.base.text import one_line
 from engrain.code import hints
 from engrain.code.checkout import Checkout
 from engrain.code.codebase import Codebase, Snapshot
@@ -48,12 +49,13 @@ class LiveCodebase(Codebase):
         super().__init__(checkout, self._report, auto_update=False)
         self._forward, self._changed = progress, changed
         self._workers = Workers()
-        self._listing: Listing | None = None
+        self._listing: Listing | None = None  # that of the snapshot
+        self._next_listing: Listing | None = None
         self._building = Building(stage="Listing files", done=0, total=0)
         self._grace_ends = time.monotonic() + GRACE_SECONDS
         self._looked_at = self._look_seconds = 0.0
         self._settled, self._roused = threading.Event(), threading.Event()
-        self._stopping = False
+        self._stopping = self._is_behind = False
         self._thread = threading.Thread(target=self._keep, name="keeper", daemon=True)
         self.watcher: Watcher | None = None
         self.failure: str | None = None
@@ -84,19 +86,40 @@ class LiveCodebase(Codebase):
             self.update(rescan=False)
         elif self.failure:
             logger.warning("The code graph may be out of date: %s", self.failure)
+        elif self._is_behind:
+            logger.warning("Files have just changed, and the graph is still catching up.")
         if self.watcher and time.monotonic() - self._looked_at > RECONCILE_SECONDS:
             self.watcher.wake()
         return self.current()
 
+    def warn_of_edits(self, paths: Iterable[str]) -> None:
+        """Source is shown as it was indexed, which for these may not be as it is on disk."""
+        listing, root = self._listing, self.checkout.root
+        if listing and (
+            edited := [p for p in sorted({*paths}) if hints.is_edited(root, listing, p)]
+        ):
+            more = f" and {len(edited) - 1} more" if len(edited) > 1 else ""
+            fix = "Ask again" if self.watcher else "Update the graph"
+            said = "%s%s changed after it was indexed, and is shown as it was. %s."
+            logger.warning(said, one_line(edited[0]), more, fix)
+
     def refresh(self) -> None:
-        if self.snapshot():
+        if self.updated or self.snapshot():
             self.update(rescan=False)
 
     def update(self, *, rescan: bool) -> Update:
         while not self._updating.acquire(timeout=0.1):
             self._forward(self._building.stage, self._building.done, self._building.total)
         try:
+            earlier = self._listing
             changes = self._look(None, rescan=rescan)
+            if (
+                self.watcher
+                and earlier
+                and self._listing
+                and earlier.folders != self._listing.folders
+            ):
+                self.watcher.wake()  # to watch them
             return Update(code=self.status(), changes=changes)
         finally:
             self._updating.release()
@@ -114,6 +137,11 @@ class LiveCodebase(Codebase):
     def close(self) -> None:
         super().close()
         self._workers.close()
+
+    def _publish(self, snapshot: Snapshot) -> None:
+        super()._publish(snapshot)
+        self._listing, self._is_behind, self.failure = self._next_listing, False, None
+        self._settled.set()
 
     def _at_hand(self) -> AbstractContextManager[Workers]:
         return nullcontext(self._workers)
@@ -144,6 +172,7 @@ class LiveCodebase(Codebase):
         try:
             looked_at = self._looked_at
             if paths != set() and not self._stopping:
+                self._is_behind = bool(paths)
                 self._look(paths)
             if watcher and (not paths or looked_at != self._looked_at):
                 self._cover(watcher)
@@ -151,7 +180,7 @@ class LiveCodebase(Codebase):
         except Exception as error:
             if not (self._stopping or isinstance(error, EngrainError)):
                 _log.exception("An update failed.")
-            self.failure = str(error) or type(error).__name__
+            self.failure, self._is_behind = str(error) or type(error).__name__, False
 
     def _cover(self, watcher: Watcher) -> None:
         for _ in range(_COVERING_ROUNDS):
@@ -170,8 +199,8 @@ class LiveCodebase(Codebase):
                 listing = hints.restamped(self.checkout.root, self._listing, paths)
             if listing is None:
                 listing = self._at_rest()
+            self._next_listing = listing
             changes = self._fold(listing, rescan)
-            self._listing, self.failure = listing, None
             files = changes.added + changes.changed + changes.removed
             if before and (rescan or files > MANY_FILES):
                 self.rescans += 1
@@ -186,7 +215,6 @@ class LiveCodebase(Codebase):
                     changes.relinked,
                     time.monotonic() - start,
                 )
-                self._settled.set()
                 _log.info("Parsed %d of %d files and linked %d, in %.2f s.", *work)
                 self._changed()
             return changes
@@ -202,7 +230,7 @@ class LiveCodebase(Codebase):
                 break
             if hints.differences(earlier, listing) <= FEW_FILES and not is_held:
                 break
-            earlier = listing
+            earlier, self._is_behind = listing, True
             time.sleep(PAUSE_SECONDS)
         return listing
 

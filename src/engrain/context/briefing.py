@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import islice
 
 from msgspec import Struct
 
+from engrain.base import moments
 from engrain.context.assembly import Basket
-from engrain.context.layers import arranged, render
+from engrain.context.layers import Layer, Piece, arranged, labelled, render
 from engrain.context.memory_pieces import MemoryPieces
 from engrain.context.request import Request
 from engrain.graph.gather import CORE_HOPS
 from engrain.graph.ranking import rank
-from engrain.memory.events import Fact
+from engrain.memory.events import Fact, position_in
 from engrain.memory.search import searching
 from engrain.memory.vantage import Vantage
 
@@ -24,6 +26,7 @@ LEAST_BY_MEANING, LEAST_BY_WORDS = 0.19, 0.55
 LEAST_SHARE = 0.5  # of the best match
 
 _CONSIDERED = 50
+_QUOTED_CHARACTERS = 120
 
 
 class Briefing(Struct, frozen=True):
@@ -47,9 +50,22 @@ def reminders(request: Request, vantage: Vantage, given: set[str]) -> Briefing:
             and (isinstance(entry, Fact) or entry.session != request.session)
         )
         # A constraint that was written after the session began holds all the same.
-        for node in (*memories.constraints().tolist(), *islice(matches, MOST_MEMORIES)):
-            piece = memories.piece(node)
+        nodes = *memories.constraints().tolist(), *islice(matches, MOST_MEMORIES)
+        for piece in (*_corrections(memories, given), *map(memories.piece, nodes)):
             is_new = piece.id not in given and piece.node not in basket.reasons
             if is_new and basket.cost(piece) <= basket.room:
                 basket.add(piece)
     return Briefing(render(arranged(basket.pieces)), [piece.id for piece in basket.pieces])
+
+
+def _corrections(memories: MemoryPieces, given: set[str]) -> Iterator[Piece]:
+    """The agent still holds what it was given, so it must hear when that stops being true."""
+    view = memories.found.view
+    for node in sorted(filter(None, map(position_in, given))):
+        fact = view.state.entries[node] if node < len(view.known) and view.known[node] else None
+        if isinstance(fact, Fact) and fact.text and not view.current[node]:
+            label = f"[{moments.day(fact.at)}] No longer holds:"
+            text, name = labelled(label, fact.text[:_QUOTED_CHARACTERS]), memories.found.name(node)
+            yield Piece((0, node), f"-{name}", "fact", Layer.NEEDS_REVIEW, text, 0, (node,))
+            if view.current[heir := int(view.heirs[node])]:
+                yield memories.piece(heir)

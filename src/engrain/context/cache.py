@@ -128,6 +128,8 @@ class LayerCache:
     def _database(self, *, create: bool) -> Iterator[apsw.Connection | None]:
         path = self._checkout.derived / _FILE if self._checkout else None
         with self._forgiving(path):
+            if self._connection and path and not path.exists():  # as after `git clean`
+                self._disconnect()
             if self._checkout and path and not self._connection and (create or path.is_file()):
                 self._mark = self._checkout.prepare().encode()
                 self._connection = apsw.Connection(os.fspath(path))

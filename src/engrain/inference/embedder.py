@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 RETRY_SECONDS = 300
 """How long reads go on with words alone before a failed embedder is tried again."""
 
+WORDS_ALONE = "Searching by words alone: the embedder failed: %s."
+
 
 @runtime_checkable
 class Embedder(Protocol):
@@ -53,7 +55,7 @@ class GuardedEmbedder:
             failure = " ".join(str(error).split()).rstrip(".") or type(error).__name__
             # An embedder that many engines share marks a failure that it has already reported.
             if not self.failure and not getattr(error, "reported", False):
-                logger.warning("Searching by words alone: the embedder failed: %s.", failure)
+                logger.warning(WORDS_ALONE, failure)
             self.failure, self._retry_at = failure, time.monotonic() + RETRY_SECONDS
             self._note(self.name, failure)
             return None

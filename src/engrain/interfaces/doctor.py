@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from engrain.base.errors import EngrainError
@@ -20,16 +19,22 @@ class Doctor(Operation[list[Any]], frozen=True, kw_only=True):
     is_local = True
 
     def run(self, place: Workplace) -> list[Finding]:
+        from engrain.interfaces.daemon import health
         from engrain.service import checkup
 
-        place.checkout()
+        root = str(place.checkout().root)
+        cleared = health.clear_if_unfit(root)  # first, as a hung one may hold the store's lock
         findings: list[Finding] = []
+
+        def check_daemon(place: Workplace) -> list[Finding]:
+            return [cleared or health.bring_up_to_date(root, place.store, findings)]
+
         for subject, check in (
-            ("Daemon", _check_daemon),
             ("Memory", checkup.check_store),
             ("Embedder", checkup.check_embedder),
             ("Code", checkup.check_code),
             ("Files", checkup.check_leftovers),
+            ("Daemon", check_daemon),
         ):
             try:
                 findings += check(place)
@@ -43,26 +48,3 @@ class Doctor(Operation[list[Any]], frozen=True, kw_only=True):
 
     def is_negative(self, result: list[Finding]) -> bool:
         return any(finding.state == "failed" for finding in result)
-
-
-def _check_daemon(place: Workplace) -> Iterator[Finding]:
-    from engrain.interfaces.daemon import control
-    from engrain.interfaces.daemon.client import NoAnswerError, ask, request
-    from engrain.service.checkup import Finding
-
-    root = str(place.checkout().root)
-    try:
-        greeting = ask([root], request("hello", root, root=root), seconds=control.HUNG_SECONDS)
-    except NoAnswerError as error:
-        if error.why not in ("hung", "older"):
-            yield Finding("Daemon", "ok", "none is running")
-        elif pid := control.stop(root, 0 if error.why == "hung" else control.HUNG_SECONDS):
-            fault = "did not answer" if error.why == "hung" else "was of an older version"
-            yield Finding("Daemon", "repaired", f"stopped process {pid}, which {fault}")
-        return
-    daemon = greeting.get("daemon")
-    if not daemon or daemon["failure"]:
-        yield Finding("Daemon", "failed", daemon["failure"] if daemon else greeting["error"])
-    else:
-        how = f"process {greeting['pid']}, version {greeting['version']}, {greeting['graph_state']}"
-        yield Finding("Daemon", "ok", how)

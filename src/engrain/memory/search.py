@@ -10,6 +10,7 @@ from engrain.base.arrays import best
 from engrain.base.errors import logger
 from engrain.graph.gather import CORE_HOPS
 from engrain.graph.ranking import Ranking, rank
+from engrain.inference.embedder import WORDS_ALONE
 from engrain.memory.access import Reader
 from engrain.memory.events import Fact, Turn, kind_of
 from engrain.memory.findings import MemoryFindings, cues_in
@@ -29,6 +30,8 @@ def searching(
     """The findings of each space, the reader's own first, with the log held for the block."""
     spaces = vantage.readable
     by_meaning = all(_is_ready(space, query, vantage.patience) for space in spaces if query)
+    if query and vantage.is_hosted and (embedder := vantage.own.embedder) and embedder.failure:
+        logger.warning(WORDS_ALONE, embedder.failure)
     with ExitStack() as held:
         states = [held.enter_context(space.journal.reading()) for space in spaces]
         now = max(map(present, states)) if now is None else now

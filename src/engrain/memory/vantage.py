@@ -26,6 +26,8 @@ class Vantage:
     """The time of a past view."""
     patience: float | None = None
     """How many seconds a search waits for the model before it goes on with words alone."""
+    is_hosted: bool = False
+    """Whether each call is another caller's, who has not heard the warnings given so far."""
 
     @property
     def readable(self) -> tuple[Space, ...]:

@@ -6,10 +6,10 @@ import os
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 from msgspec.structs import replace as changed
 
@@ -24,8 +24,10 @@ from engrain.context.builder import build_context
 from engrain.context.request import Request
 from engrain.context.results import Context
 from engrain.engine import Engine
+from engrain.export import graph_json
 from engrain.export.files import refresh_graph_json
 from engrain.inference.minilm import MINILM
+from engrain.questions.results import Explanation
 from engrain.status import DaemonStatus, Status
 
 OPEN_STORES = 16
@@ -42,11 +44,21 @@ class HostedEngine(Engine):
         self._open(resident.code, store, "default", config)
 
     def for_caller(self, *, redact: bool, patience: float | None) -> Self:
-        vantage = replace(self._vantage, patience=patience)
+        vantage = replace(self._vantage, patience=patience, is_hosted=True)
         return self._view(vantage, None if redact else replace(self._config, redact=False))
 
     def status(self) -> Status:
         return changed(super().status(), daemon=self._resident.status())
+
+    def build_context(self, *arguments: Any, **options: Any) -> Context:
+        context = super().build_context(*arguments, **options)
+        self._warn_of_edits(item.path for item in context.items if item.path)
+        return context
+
+    def explain(self, *arguments: Any, **options: Any) -> Explanation:
+        explanation = super().explain(*arguments, **options)
+        self._warn_of_edits([explanation.symbol.path])
+        return explanation
 
     def opening(self, budget: int) -> Context:
         """What holds whatever is asked, and the latest facts."""
@@ -63,6 +75,10 @@ class HostedEngine(Engine):
         if not self._is_view:
             self._vantage.spaces.close()
             self._layers.close()
+
+    def _warn_of_edits(self, paths: Iterable[str]) -> None:
+        if self._resident.code:
+            self._resident.code.warn_of_edits(paths)
 
     def _request(self, query: str | None, budget: int, session: str | None) -> Request:
         reader, count = self._vantage.access.reader((), ()), self._config.count_tokens
@@ -131,7 +147,10 @@ class Resident:
         drained()
         if self._timer:
             self._timer.cancel()
-        self.save()
+        with self._saving:  # for a save that is under way
+            is_gone = self.code and not (self.code.checkout.derived / graph_json.FILE).exists()
+        if is_gone or self._unsaved_since is not None:  # else the file may be another's, and newer
+            self.save()
         with self._opening:
             for engine in self._engines.values():
                 with suppress(EngrainError):

@@ -61,7 +61,12 @@ def idle_seconds() -> int:
 
 
 def ensure(
-    root: str, place: Workplace, *, watch: bool, idle: int | None = None
+    root: str,
+    place: Workplace,
+    *,
+    watch: bool,
+    idle: int | None = None,
+    patience: float = HUNG_SECONDS,
 ) -> tuple[Message, bool]:
     """The greeting of a daemon no older than this program, and whether it had to be started."""
     if not has_sockets():
@@ -72,7 +77,12 @@ def ensure(
     hello = request("hello", root, root=root, replace=True, watch=watch, idle=idle, **memory)
     for attempt in range(_ATTEMPTS):
         try:
-            greeting = ask([root], hello, begin_seconds=HUNG_SECONDS, seconds=HUNG_SECONDS)
+            greeting = ask(
+                [root],
+                hello,
+                begin_seconds=HUNG_SECONDS if attempt else patience,
+                seconds=HUNG_SECONDS,
+            )
             if greeting["status"]:
                 raise EngrainError(greeting["error"])
             return greeting, attempt > 0

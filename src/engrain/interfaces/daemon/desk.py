@@ -26,12 +26,13 @@ from engrain.interfaces.cli.arguments import Command, parse
 from engrain.interfaces.cli.forwarding import FAILED
 from engrain.interfaces.cli.running import Outcome, outcome_of
 from engrain.interfaces.daemon.client import Hear, Message
-from engrain.interfaces.mcp.tools import call
+from engrain.interfaces.mcp.tools import call, footer
 from engrain.service.briefings import Moment, brief
 from engrain.service.operation import Workplace
 from engrain.service.resident import Resident
 
 PROGRESS_SECONDS = 0.1
+WARM_AFTER_SECONDS = 0.3  # so as not to slow the hook that started the daemon
 
 PATIENCE_SECONDS = {"tool": 5, "hook": 0.1}
 """How long each kind of caller waits for the model. A command waits for as long as it takes."""
@@ -68,10 +69,10 @@ class _Caller:
         self.notes: list[str] = []
 
     def note(self, text: str) -> None:
-        if self._keeps_notes:
+        if text not in self.notes:
             self.notes.append(text)
-        else:
-            self._tell({"note": text})
+            if not self._keeps_notes:
+                self._tell({"note": text})
 
     def progress(self, stage: str, done: int, total: int) -> None:
         if not self._keeps_notes and (now := time.monotonic()) >= self._due:
@@ -128,7 +129,7 @@ class Desk:
             command = parse(request.arguments, request.environment) if request.arguments else None
             if not self._is_ours(command.place.root if command else request.root, request.folder):
                 return {"declined": "elsewhere"}
-            if command and command.operation.is_local:
+            if command and (command.operation.is_local or command.place.store == ":memory:"):
                 return {"declined": "local"}
         except (EngrainError, SystemExit):  # the caller will meet the same, and say so
             return {"declined": "local"}
@@ -140,7 +141,9 @@ class Desk:
         try:
             fields = self._fields(request, command, caller)
         except (EngrainError, OSError) as error:
-            fields = Outcome(FAILED, error=escaped(str(error)))._asdict()
+            said = escaped(str(error))
+            said += f"\n{footer(self._state(), caller.notes)}" * (request.kind == "tool")
+            fields = Outcome(FAILED, error=said)._asdict()
         except Exception as error:  # its message might quote a memory, which the log must not
             trace = "".join(traceback.format_tb(error.__traceback__))
             _log.error("A request failed with %s:\n%s", type(error).__name__, trace)
@@ -189,7 +192,7 @@ class Desk:
             context = copy_context()
             context.run(_caller.set, _Caller(lambda event: None, keeps_notes=True))
             work = partial(context.run, _rehearse, place)
-            timer = threading.Timer(PROGRESS_SECONDS, work)
+            timer = threading.Timer(WARM_AFTER_SECONDS, work)
             timer.daemon = True
             timer.start()
 

@@ -19,6 +19,7 @@ import msgspec
 from engrain.base.errors import EngrainError, logger
 from engrain.base.frames import framed, read_frame
 from engrain.base.version import VERSION
+from engrain.code.checkout import Checkout
 from engrain.interfaces.daemon.address import build
 from engrain.interfaces.daemon.client import Hear, Message
 from engrain.interfaces.daemon.desk import Desk, Request
@@ -32,7 +33,7 @@ DRAIN_SECONDS = 10
 MAX_REQUEST_BYTES = 16_000_000
 MAX_LOG_BYTES = 1_000_000
 
-_HEAD_START_SECONDS = 0.05  # for the clients that queued while it loaded, before indexing begins
+_HEAD_START_SECONDS = 0.05
 _log = logging.getLogger("engrain.daemon")
 
 
@@ -41,6 +42,9 @@ class Server:
         self._listener, self._path, self._idle = listener, listener.getsockname(), idle
         self._build, self._inode = build(), os.stat(self._path).st_ino
         self._desk = Desk(root, self._path)
+        assert self._desk.resident.code
+        self._code = self._desk.resident.code
+        self._checkout = self._code.checkout
         self._activity = threading.Condition()
         self._serving, self._served_at = 0, time.monotonic()
         self._alarm, self._ring = socket.socketpair()
@@ -52,9 +56,10 @@ class Server:
         self._ring.setblocking(False)
         signal.set_wakeup_fd(self._ring.fileno())  # a signal may land on any thread
         sys.setswitchinterval(0.0005)  # so that a question gets its turn during an update
-        self._open_log()
+        logger.addHandler(_LogFile(self._checkout))
+        _log.setLevel(logging.INFO)
         _log.info("Engrain %s started as process %d.", VERSION, os.getpid())
-        threading.Timer(_HEAD_START_SECONDS, self._desk.start, kwargs={"watch": watch}).start()
+        (beginning := threading.Thread(target=self._begin, args=[watch])).start()
         checked_at = time.monotonic()
         while not self._ending:
             pause = min(CHECK_SECONDS, self._idle / 4)
@@ -68,6 +73,7 @@ class Server:
         if self._has_socket():
             os.unlink(self._path)
         self._listener.close()
+        beginning.join()
         self._desk.resident.close(self._drain)
         _log.info("Stopped, as %s.", self._ending)
 
@@ -134,8 +140,7 @@ class Server:
         return False
 
     def _is_idle(self) -> bool:
-        code = self._desk.resident.code
-        is_busy = self._serving or (code and code.building)
+        is_busy = self._serving or self._code.building
         return not is_busy and time.monotonic() - self._served_at >= self._idle
 
     def _end(self, why: str) -> None:
@@ -143,21 +148,35 @@ class Server:
         with suppress(OSError):
             self._ring.send(b"\0")
 
-    def _drain(self) -> None:
+    def _drain(self, seconds: float = DRAIN_SECONDS) -> None:
         with self._activity:
-            self._activity.wait_for(lambda: not self._serving, DRAIN_SECONDS)
+            self._activity.wait_for(lambda: not self._serving, seconds)
 
-    def _open_log(self) -> None:
-        from logging.handlers import RotatingFileHandler
+    def _begin(self, watch: bool) -> None:
+        """A hook that queued while the engine loaded has little time left, so it goes first."""
+        time.sleep(_HEAD_START_SECONDS)
+        self._drain(5 * _HEAD_START_SECONDS)
+        if not self._ending:
+            self._desk.start(watch=watch)
+        with suppress(OSError, EngrainError):
+            remove_leftovers(self._checkout)
 
-        code = self._desk.resident.code
-        assert code
+
+class _LogFile(logging.Handler):
+    """It opens the file for each line, since `git clean` may have taken the last one."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        super().__init__()
+        self._checkout = checkout
+        self.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+        # A warning to a caller may quote a memory, which could then not be forgotten.
+        self.addFilter(lambda record: record.name == _log.name or not Desk.has_caller())
+
+    def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError, EngrainError):  # a read-only checkout is served all the same
-            code.checkout.prepare()
-            remove_leftovers(code.checkout)
-            path = code.checkout.derived / "daemon.log"
-            handler = RotatingFileHandler(path, "a", MAX_LOG_BYTES, 1, "utf-8")
-            handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-            handler.addFilter(lambda record: record.name == _log.name or not Desk.has_caller())
-            logger.addHandler(handler)
-            _log.setLevel(logging.INFO)
+            self._checkout.prepare()
+            flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW
+            with open(os.open(self._checkout.derived / "daemon.log", flags, 0o600), "ab") as file:
+                if file.tell() > MAX_LOG_BYTES:
+                    file.truncate(0)
+                file.write(f"{self.format(record)}\n".encode(errors="replace"))

@@ -27,6 +27,8 @@ class Plan(NamedTuple):
 def installation(host: Host, place: Workplace, events: tuple[Event, ...]) -> Plan:
     plan, root = Plan([], []), _root(host, place, needed=bool(events))
     options: dict[str, str | None] = {"--root": str(root)} if host.server_file else {}
+    if root and host.names_its_project and _is_found_unaided(root):
+        options["--root"] = None  # so that a worktree or a copy gets its own code
     file, key = _server_file(host, root)
     with _editing(file, plan) as settings:
         arguments = entries.set_server(settings, key, options | _memory_options(place))

@@ -28,11 +28,18 @@ class Host(NamedTuple):
     flat_hooks: bool = False
     """Whether an event lists handlers, in a file with a version, rather than groups of them."""
     about_hooks: str = ""
+    names_its_project: bool = False
+    """Whether it tells a server which folder it is working in."""
 
 
 HOSTS = {
     "claude-code": Host(
-        "Claude Code", ".mcp.json", ".claude/settings.json", (_START, _PROMPT), _CAPTURE
+        "Claude Code",
+        ".mcp.json",
+        ".claude/settings.json",
+        (_START, _PROMPT),
+        _CAPTURE,
+        names_its_project=True,
     ),
     "codex": Host(
         "Codex",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import threading
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,14 +16,14 @@ from engrain.code.checkout import default_root
 from engrain.config import default_embedder
 from engrain.interfaces.daemon import control
 from engrain.interfaces.daemon.address import has_sockets
-from engrain.interfaces.daemon.client import Line, Message, NoAnswerError, request
+from engrain.interfaces.daemon.client import BEGIN_SECONDS, Line, Message, NoAnswerError, request
 from engrain.memory.access import Access
 from engrain.service.operation import Workplace
 
 if TYPE_CHECKING:
     from engrain.interfaces.daemon.desk import Desk
 
-ANSWER_SECONDS = 300
+ANSWER_SECONDS = 120
 _ATTEMPTS = 4
 _KEPT = "kept"
 
@@ -73,25 +72,26 @@ class Backend:
                 from engrain.interfaces.daemon.desk import Request
 
                 return self._desk.answer(msgspec.convert(message, Request), lambda event: None)
-            with suppress(NoAnswerError):
+            try:
                 line = self._lines.pop(_KEPT, None) or Line([root] if root else [])
                 reply = line.ask(message, seconds=ANSWER_SECONDS)
                 if self._lines.setdefault(_KEPT, line) is not line:  # another call kept its own
                     line.close()
                 return reply
-            self._connect()
+            except NoAnswerError as error:
+                self._connect(BEGIN_SECONDS if error.why == "hung" else control.HUNG_SECONDS)
         said = (
             "Engrain's daemon keeps failing. Go on without it; the user can run `engrain doctor`."
         )
         return {"status": 2, "error": said}
 
-    def _connect(self) -> None:
+    def _connect(self, patience: float = control.HUNG_SECONDS) -> None:
         with self._connecting:
             if self._desk:
                 return
             if self._root and has_sockets():
                 try:
-                    control.ensure(self._root, self._place, watch=self.watch)
+                    control.ensure(self._root, self._place, watch=self.watch, patience=patience)
                     return
                 except (EngrainError, OSError) as error:
                     logger.warning("%s. Serving from this process.", str(error).rstrip("."))

@@ -25,7 +25,7 @@ def serve(backend: Backend) -> None:
             input_schema=tools.schema(name),
             annotations=types.ToolAnnotations(read_only_hint=True)
             if name in tools.READ_ONLY
-            else types.ToolAnnotations(destructive_hint=False),
+            else types.ToolAnnotations(destructive_hint=name == "retract"),
         )
         for name, description in tools.DESCRIPTIONS.items()
         if name != "update" or not backend.watch

@@ -11,9 +11,11 @@ import msgspec
 from msgspec import inspect
 from msgspec.structs import replace
 
+from engrain.base import checks
 from engrain.base.errors import EngrainError
 from engrain.base.text import counted, one_line
 from engrain.code.results import SHORT_ROOT, Building, BuildingError, Update
+from engrain.context.request import MAX_BUDGET
 from engrain.context.results import Context
 from engrain.questions.results import Answer
 from engrain.service.operation import Operation, Workplace
@@ -45,13 +47,18 @@ DESCRIPTIONS = {
     "explain": "One symbol's source, its certain and possible callers, and what it calls.",
     "impact": "What depends on some symbols, or on your edits (diff: HEAD), and the tests to run.",
     "path": "The chain of calls from one symbol to another, or where it breaks.",
-    "update": "Index the files that have changed. Call it after editing: nothing is watching them.",
+    "update": "Index the files that have changed. Call it after editing.",
 }
 READ_ONLY = {"context", "recall", "query", "explain", "impact", "path"}
 
 # Accepted, but not worth the room in a model's context.
-_UNLISTED = {"gather", "packing", "now", "roles", "authority", "audience", "session", "at"}
+_UNLISTED = {
+    *("gather", "packing", "session", "now", "at"),
+    *("scope", "scopes", "roles", "authority", "audience"),
+}
+_ALSO_CALLED = {("query", "query"): "text", ("recall", "text"): "query"}
 _FOOTER_TOKENS = 25
+LEAST_BUDGET = 2 * _FOOTER_TOKENS
 _TYPES = {inspect.StrType: "string", inspect.IntType: "integer", inspect.BoolType: "boolean"}
 
 
@@ -74,9 +81,10 @@ def call(
     """The text for the model, and the state of the graph that it came from."""
     operation = _operation(name, values)
     budget, room = getattr(operation, "budget", 0), _FOOTER_TOKENS
+    if hasattr(operation, "budget"):
+        checks.number("budget", budget, LEAST_BUDGET, MAX_BUDGET)
     while True:
-        notes.clear()
-        is_roomy = budget > 2 * room  # a budget that is too small must be refused as it was given
+        is_roomy = budget > room
         try:
             result = (replace(operation, budget=budget - room) if is_roomy else operation).run(
                 place
@@ -84,13 +92,13 @@ def call(
         except BuildingError as error:
             advice = "Meanwhile read the files directly; recall and remember work as usual."
             own = _state_of(error.progress, None)
-            return {"output": f"{error} {advice}\n{_footer(own, [])}", **own}
+            return {"output": f"{error} {advice}\n{footer(own, [])}", **own}
         own = _own_state(result) or state()
-        said = [*dict.fromkeys(notes)]
+        said = list(notes)
         if isinstance(result, Context) and result.omitted:
             said.append(f"{counted(result.omitted, 'candidate')} left out")
         body = operation.show(result) or "Nothing matches. Try other words.\n"
-        text = body + _footer(own, said)
+        text = body + footer(own, said)
         excess = -(-len(text.encode()) // 4) - budget
         if excess <= 0 or not is_roomy:
             return {"output": text, **own}
@@ -114,7 +122,7 @@ def _state_of(progress: Building | None, content_root: str | None) -> dict[str, 
     }
 
 
-def _footer(state: dict[str, Any], notes: list[str]) -> str:
+def footer(state: dict[str, Any], notes: list[str]) -> str:
     parts = [f"graph_state: {state['graph_state']}"]
     if state["progress"]:
         parts[0] += f" ({Building(**state['progress'])}), so no code is shown yet"
@@ -128,6 +136,7 @@ def _operation(name: str, values: dict[str, Any]) -> Operation[Any]:
         raise EngrainError(f"There is no tool {name[:50]!r}. Use one of those that are listed.")
     fields, given = _fields(name), {}
     for key, value in values.items():
+        key = _ALSO_CALLED.get((name, key), key)
         if key not in fields:  # a misspelt scope must not write to the global one
             near = get_close_matches(key, fields, 1)
             known = ", ".join(schema(name)["properties"]) or "none"
