@@ -42,7 +42,8 @@ def query(
     for why, nodes in _by_name(code, text):
         nodes = nodes[allowed[nodes] & ~is_named[nodes]]
         is_named[nodes] = True
-        nodes = nodes[np.lexsort((nodes, -graph.popularity[nodes], graph.in_tests[nodes]))]
+        if len(nodes) > 1:  # else the edges, which a fresh graph has yet to derive, are not needed
+            nodes = nodes[np.lexsort((nodes, -graph.popularity[nodes], graph.in_tests[nodes]))]
         mentions += [Mention(node, why) for node in nodes[: k - len(mentions)].tolist()]
     total = int(np.count_nonzero(is_named))
     if not mentions or mentions[0].why != _EXACT:  # else its words would only add noise
