@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from daemons import command, found, is_listening, result, stalled_git, start, status, until
-from helpers import cli, git, graph_of, project, write
+from helpers import cli, git, graph_of, project, python, write
 
 import engrain
 from engrain import EngrainError
@@ -143,6 +143,33 @@ def test_a_restart_reads_only_what_changed_even_after_a_kill(shop):
     write(shop, {"shop/mail.py": "def duty(): ..."})
     assert start(shop) != pid and found(shop, "duty")
     until(lambda: "Parsed 1 of 4 files" in (shop / ".engrain" / "daemon.log").read_text())
+
+
+def test_a_first_index_that_was_killed_is_not_taken_for_whole(shop):
+    script = """
+        import os
+        from engrain import Config, Engine
+        die = lambda stage, done, total: (stage, done) == ("Linking", 2) and os.kill(os.getpid(), 9)
+        Engine.for_project(".", config=Config(progress=die)).update()
+    """
+    with python(script, cwd=shop) as killed:
+        assert killed.wait() == -signal.SIGKILL
+    assert json.loads(cli("status", "--json", cwd=shop).stdout)["graph_state"] == "unindexed"
+    start(shop)
+    assert status(shop)["code"]["files"] == 4 and result(shop, "explain", "vat")["callers"]
+
+
+def test_the_client_loads_only_the_standard_library(shop):
+    script = """
+        import sys
+        before = set(sys.modules)
+        from engrain.interfaces.cli import main
+        main(["query", "vat"])
+        print({name.partition(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names)
+    """
+    start(shop)
+    printed = python(script, cwd=shop).communicate()[0]
+    assert "tax.py" in printed and printed.endswith("{'engrain'}\n")
 
 
 def test_a_damaged_cache_is_rebuilt(shop):
