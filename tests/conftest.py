@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 # The model is downloaded once, into the real cache. Everything else gets a scratch home.
 os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin in every process that starts
 
 settings.register_profile(
     "seeded",

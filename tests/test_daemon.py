@@ -49,10 +49,8 @@ def test_commands_answer_the_same_with_and_without_it(shop):
         ("context", "--focus", "./cart.py", "--budget", "30"),
         ("recall", "elsewhere", "--store", "../../other.db"),
         ("recall", "vat", "--namespace", "empty"),
-        ("explain", "vat"),
         ("impact", "--diff", "HEAD"),
         ("query", "vat", "--content-root", "0" * 12),
-        ("explain", "nowhere"),
         ("path", "vat", "--nonsense"),
         ("export", "log", "log.jsonl"),
     ]

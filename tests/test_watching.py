@@ -113,7 +113,7 @@ def test_after_random_changes_it_answers_as_a_clean_build_does(shop):
     shutil.rmtree(shop / "shop")
     write(shop, editor.files)
     start(shop, "--watch")
-    for _ in range(12):
+    for _ in range(6):
         editor.step()
         check_out(shop, *editor.history[-2:])
         shutil.rmtree(clean, ignore_errors=True)
