@@ -1,4 +1,5 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path_factory, monkeypatch):
-    home = tmp_path_factory.mktemp("home")
+    home = Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
     for name in [name for name in os.environ if name.startswith(("ENGRAIN_", "GIT_", "XDG_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))

@@ -263,9 +263,10 @@ def test_workers_link_as_this_process_does(tmp_path, monkeypatch):
 def test_a_chain_or_a_cycle_of_types_costs_linear_work(monkeypatch, language, kind):
     sample = SAMPLES[language]
     template = getattr(sample, kind)
-    link(chain(sample, template, LONG))
     for length in (0, 1, 2, 60):
         link(chain(sample, template, length, cycle=True))
+    if language in ("Python", "Go", "Java", "C++"):  # one for each way of finding a name
+        link(chain(sample, template, LONG))
     monkeypatch.setattr(classes, "MAX_ANCESTORS", 5)  # for a short chain to be well past it
     short, long = (work_for(chain(sample, template, length)) for length in (50, 150))
     assert long < 3.3 * short
