@@ -220,6 +220,19 @@ def test_a_checkout_cannot_run_anything(tmp_path, monkeypatch):
     assert not proof.exists()
 
 
+def test_a_partial_clone_cannot_run_anything_to_fetch_what_it_lacks(tmp_path):
+    proof, root = tmp_path / "ran", commit_all(write(tmp_path / "root", {"a.py": "def f(): 1"}))
+    blob = subprocess.check_output(["git", "rev-parse", "HEAD:a.py"], cwd=root, text=True).strip()
+    (root / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
+    git(root, "remote", "add", "origin", str(tmp_path))
+    git(root, "config", "remote.origin.promisor", "true")
+    git(root, "config", "remote.origin.uploadpack", f"touch {proof}; false")
+    git(root, "config", "protocol.file.allow", "always")
+    with project(root, {"a.py": "def f(): 2"}) as engine, pytest.raises(EngrainError, match="git"):
+        engine.impact(diff="HEAD")
+    assert not proof.exists()
+
+
 def test_a_new_function_relinks_only_the_files_that_sought_it(tmp_path):
     users = {f"user{n}.py": "import hub\nhub.old()" for n in range(5)}
     files = {"hub.py": "def old(): ...", "early.py": "import hub\nhub.new()", **users}

@@ -10,7 +10,10 @@ from pathlib import Path
 from engrain.base.errors import EngrainError
 from engrain.base.text import one_line
 
-_SAFE = ("core.fsmonitor=false", "safe.bareRepository=explicit", "protocol.allow=never")
+_SAFE = ("core.fsmonitor=false", "safe.bareRepository=explicit")
+# A partial clone fetches what it lacks, by a command that its settings may name. Only the
+# environment outranks their `protocol.NAME.allow`.
+_SETTLED = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "none"}
 # Set when we run inside a git hook, where they would point us at another repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _PATIENCE_SECONDS = 120
@@ -30,7 +33,7 @@ def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
         done = subprocess.run(
             [program, *(part for setting in _SAFE for part in ("-c", setting)), *arguments],
             cwd=folder,
-            env=environment | {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"},
+            env=environment | _SETTLED,
             input=given,
             capture_output=True,
             timeout=_PATIENCE_SECONDS,
