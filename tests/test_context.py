@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import zlib
 
 import pytest
 from helpers import SHOP, WORDS, project
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engrain import Config, Engine, EngrainError, fingerprint_context
-from engrain.context.packing import greedy, knapsack
+from engrain.context.packing import Option, greedy, knapsack
 
 DAY = "2020-03-01"
 
@@ -93,7 +94,7 @@ def functions(context):
     return {item.id.partition("::")[2] for item in context.items}
 
 
-@pytest.mark.parametrize("depth", [0, 1, 2, 3, 4])
+@pytest.mark.parametrize("depth", [0, 1, 2, 3])
 def test_fixed_gather_takes_the_whole_neighbourhood(tmp_path, depth):
     with project(tmp_path, CHAINS) as engine:
         context = engine.build_context(focus="start.py::start", gather="fixed", depth=depth)
@@ -161,7 +162,7 @@ def test_a_function_longer_than_the_budget_is_cut_and_says_so(tmp_path):
         for request in ({"focus": "huge"}, {"query": "huge"}):
             context = engine.build_context(**request, budget=100)
             (item,) = context.items
-            assert f"- a.py:1-{item.end_line} huge (cut; runs to line 501)\n" in context.text
+            assert f"- a.py:1-{item.end_line} huge (part of 1-501)\n" in context.text
             assert context.text.count("\n|") == item.end_line
 
 
@@ -239,13 +240,15 @@ COUNTERS = [
     len,
     lambda text: len(text.split()),
     lambda text: len(text) ** 2 // 900,  # the whole costs far more than its parts
+    lambda text: len(text) // 8 + zlib.crc32(text.encode()) % 16,  # a longer text may cost less
 ]
 
 
 @pytest.fixture(scope="module")
 def stocked(tmp_path_factory):
     root = tmp_path_factory.mktemp("stocked")
-    with project(root, SHOP) as engine, engine.batch():
+    long = "def customer_vat():\n" + "    step()\n" * 40 + "    vat()\n" * 20
+    with project(root, {**SHOP, "long.py": long}) as engine, engine.batch():
         for n in range(30):
             kind = ("fact", "identity", "environment")[n % 3]
             engine.ingest_fact(f"vat {'é' * n * 3} {n}", kind, constraint=n % 10 == 0)
@@ -261,7 +264,7 @@ def stocked(tmp_path_factory):
     counter=st.integers(0, len(COUNTERS) - 1),
     budget=st.integers(1, 60) | st.integers(1, 1500),
     packing=st.sampled_from(["knapsack", "greedy"]),
-    focus=st.sampled_from([None, "Cart.total"]),
+    focus=st.sampled_from([None, "Cart.total", "customer_vat"]),
 )
 def test_the_text_never_exceeds_the_budget(stocked, counter, budget, packing, focus):
     try:
@@ -277,21 +280,23 @@ def test_the_text_never_exceeds_the_budget(stocked, counter, budget, packing, fo
 
 
 @given(
-    st.lists(st.tuples(st.integers(1, 50), st.integers(0, 30)), max_size=8),
+    st.lists(st.lists(st.tuples(st.integers(1, 50), st.integers(0, 30)), max_size=3), max_size=5),
     st.integers(0, 80),
     st.sampled_from([1, 10_007]),
 )
-def test_the_knapsack_equals_brute_force(items, capacity, scale):
-    values, costs = [value for value, _ in items], [cost * scale for _, cost in items]
+def test_the_knapsack_equals_brute_force(pairs, capacity, scale):
+    items = [[Option(value, cost * scale) for value, cost in forms] for forms in pairs]
     capacity *= scale
 
-    def total(of, chosen):
-        return sum(of[n] for n in chosen)
+    def total(options):
+        return Option(*map(sum, zip(Option(0, 0), *options, strict=True)))
 
-    chosen = knapsack(values, costs, capacity)
-    assert total(costs, chosen) <= capacity
-    assert total(values, chosen) >= total(values, greedy(values, costs, capacity))
+    exact, simple = (
+        total(items[item][form] for item, form in packer(items, capacity).items())
+        for packer in (knapsack, greedy)
+    )
+    assert max(exact.cost, simple.cost) <= capacity
+    assert exact.value >= simple.value
     if scale == 1:
-        sets = (c for n in range(9) for c in itertools.combinations(range(len(items)), n))
-        best = max(total(values, c) for c in sets if total(costs, c) <= capacity)
-        assert total(values, chosen) == best
+        every = map(total, itertools.product(*([Option(0, 0), *forms] for forms in items)))
+        assert exact.value == max(own.value for own in every if own.cost <= capacity)

@@ -16,7 +16,7 @@ def test_several_foci_share_the_budget(tmp_path):
         context = engine.build_context(focus=["one", "two", "wee"], budget=400)
         assert engine.build_context(focus=["wee", "two", "one", "b.py:3"], budget=400) == context
     one, two, wee = sorted(context.items, key=lambda item: item.id)
-    assert (wee.end_line, context.text.count("(cut; ")) == (3, 2)
+    assert (wee.end_line, context.text.count("(part of ")) == (3, 2)
     assert abs(one.tokens - two.tokens) < 10
     assert 380 < context.tokens <= 400  # what the short one leaves goes to the others
 

@@ -237,6 +237,7 @@ class Engine:
         query: str | None = None,
         *,
         focus: str | Iterable[str] | None = None,
+        path: str | Iterable[str] | None = None,
         budget: int = 4000,
         gather: str = "adaptive",
         packing: str = "knapsack",
@@ -250,10 +251,12 @@ class Engine:
         """The memories and source that matter to the query and the focus, in `budget` tokens."""
         vantage, config = self._vantage, self._config
         who, when = vantage.access.reader(scopes, roles), vantage.now(now)
+        count = config.count_tokens
         request = Request.checked(
-            query, focus, budget, gather, packing, depth, session, who, when, config.count_tokens
+            query, focus, budget, gather, packing, depth, session, who, when, count, path
         )
-        need = "focus" if request.focus else "content_root" if content_root is not None else ""
+        needs = {"focus": request.focus, "path": request.paths, "content_root": content_root}
+        need = next((name for name, value in needs.items() if value not in (None, ())), "")
         view = self._project(need).view(content_root) if need or self._codebase else None
         layers = self._layers if config.layer_cache else None
         return build_context(request, vantage, view, layers)

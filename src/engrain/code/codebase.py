@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from engrain.base.errors import CLOSED, EngrainError
@@ -14,10 +15,12 @@ from engrain.base.text import one_line
 from engrain.code.cache import Cache, Index
 from engrain.code.checkout import Checkout
 from engrain.code.discovery import Listing, discover
+from engrain.code.evidence import Evidence
 from engrain.code.graph import CodeGraph
 from engrain.code.indexer import EMPTY, Indexer
 from engrain.code.languages import language_of
 from engrain.code.lookup import Lookup
+from engrain.code.priors import Priors
 from engrain.code.results import (
     SHORT_ROOT,
     Building,
@@ -46,11 +49,20 @@ class Snapshot:
     lookup: Lookup
     uses: Uses
 
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(self.graph)
+
+    @cached_property
+    def priors(self) -> Priors:
+        return Priors.of(self.graph)
+
     def warm(self) -> None:
         """Derive now what the first questions would."""
         _ = self.graph.words, self.graph.in_tests, self.graph.popularity, self.graph.adjacency
         self.lookup.names.warm()
         self.uses.warm()
+        _ = self.evidence, self.priors
 
 
 class CodeView(NamedTuple):

@@ -46,7 +46,7 @@ class Traits(IntFlag):
     TEST = auto()  # a test, or a module of tests, in a file that is not all tests
 
 
-class Symbol(Struct, array_like=True, gc=False):
+class Symbol(Struct, array_like=True, omit_defaults=True, gc=False):
     name: str  # qualified within its file, and empty for the file itself
     kind: SymbolKind
     start_line: int
@@ -54,6 +54,8 @@ class Symbol(Struct, array_like=True, gc=False):
     passages: list[Span]
     """What is shown for it: a function whole, a class or a file without its members."""
     traits: int = 0
+    definitions: tuple[Span, ...] = ()
+    """Without their comments, and only if there are several, as with overloads."""
 
 
 class Reference(NamedTuple):
@@ -103,6 +105,7 @@ class Extraction(Struct, array_like=True, frozen=True, gc=False):
     last_names: bytes  # those parts, case-folded, with a NUL between each two
     kinds: bytes  # indexes into KINDS
     parents: bytes  # int32
+    measures: bytes  # three uint32: the characters and the branches of its code, and its traits
     names: Bags
     bodies: Bags
     error_line: int  # of the first syntax error, or 0

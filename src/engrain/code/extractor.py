@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import pkgutil
+import re
 import zlib
 from array import array
 from collections import defaultdict
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from msgspec.msgpack import encode
 from tree_sitter import Node, Parser, Query, QueryCursor
@@ -26,6 +27,10 @@ from engrain.search.terms import hashed
 
 LONG_LINE = 5_000
 """A file that is mostly lines longer than this is minified or generated."""
+
+_BRANCH = re.compile(
+    r"\n[ \t}]*(?:if|elif|elsif|else if|unless|for|foreach|while|case|when|catch|except|rescue)\b"
+)
 
 
 class Extractor:
@@ -60,6 +65,7 @@ class Extractor:
             last_names="\0".join(lasts).casefold().encode(),
             kinds=bytes(KINDS.index(symbol.kind) for symbol in symbols),
             parents=array("i", map(outline.found.parent_of, outline.found.symbols)).tobytes(),
+            measures=array("I", chain(*(_measures(own, lines) for own in symbols))).tobytes(),
             names=Bags.of(symbol.name for symbol in symbols),
             bodies=Bags.of(passages.text_of(symbol.passages, lines) for symbol in symbols),
             error_line=_error_line(root),
@@ -87,8 +93,17 @@ def _symbols(outline: Outline, lines: list[str], comments: tuple[str, ...]) -> l
         if kind in WHOLES:
             shown = list(passages.remainder(shown, taken[definition.number], lines))
         first, last = definition.spans[0][0][0], max(span[1] for span, _ in definition.spans)
-        symbols.append(Symbol(definition.name, kind, first, last, shown, definition.traits))
+        each = tuple(span for span, _ in definition.spans) if len(spans) > 1 else ()
+        symbols.append(Symbol(definition.name, kind, first, last, shown, definition.traits, each))
     return symbols
+
+
+def _measures(symbol: Symbol, lines: list[str]) -> tuple[int, int, int]:
+    """Of its longest run of lines, since that is as much as one item of a context shows."""
+    spans = symbol.definitions or [(symbol.start_line, symbol.end_line)]
+    spans = symbol.passages if symbol.kind in WHOLES else spans
+    text = max(("\n".join(lines[first - 1 : last]) for first, last in spans), key=len, default="")
+    return len(text), len(_BRANCH.findall(text)), symbol.traits
 
 
 def _error_line(node: Node) -> int:

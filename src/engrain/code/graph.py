@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engrain.base.arrays import Ints, Mask, ranges
+from engrain.base.arrays import Floats, Ints, Mask, ranges
 from engrain.code.cache import Index
 from engrain.code.extraction import Symbol
 from engrain.code.linker import symbol_key
@@ -27,6 +27,9 @@ LENGTH_PENALTY = 0.75
 MANY_PATHS = 200_000
 """What follows from a path alone is remembered for this many, since each update needs it again."""
 
+_MEASURES = np.dtype([("characters", "u4"), ("branches", "u4"), ("traits", "u4")])
+_LABEL_TOKENS = 15
+
 _is_test = lru_cache(MANY_PATHS)(is_test)
 
 
@@ -40,7 +43,8 @@ class Links(NamedTuple):
 class Words(NamedTuple):
     names: LexicalIndex
     bodies: LexicalIndex
-    paths: LexicalIndex
+    file_names: LexicalIndex
+    folders: LexicalIndex
 
 
 class CodeGraph:
@@ -74,6 +78,37 @@ class CodeGraph:
 
     def id(self, node: int) -> str:
         return symbol_id(self.path(node), self.symbol(node).name)
+
+    def members(self, node: int) -> Ints:
+        file = self.file_of[node]
+        first, end = self.first_nodes[file], self.first_nodes[file + 1]
+        members: Ints = first + np.flatnonzero(self.parents[first:end] == node)
+        return members
+
+    def terms_of(self, node: int) -> tuple[Ints, Ints]:
+        """The terms of a symbol's lines, and how often it has each."""
+        file = int(self.file_of[node])
+        bags, number = self.extractions[file].bodies, node - int(self.first_nodes[file])
+        sizes = np.frombuffer(bags.sizes, np.uint32)
+        start, size = int(sizes[:number].sum()), int(sizes[number])
+        terms = np.frombuffer(bags.terms, np.uint64, size, 8 * start)
+        return terms, np.frombuffer(bags.counts, np.uint8, size, start)
+
+    @cached_property
+    def measures(self) -> np.ndarray:
+        return np.frombuffer(b"".join(own.measures for own in self.extractions), _MEASURES)
+
+    @cached_property
+    def tokens(self) -> Floats:
+        """Roughly what each symbol costs in a context."""
+        return np.asarray(self.measures["characters"] / 3.8 + _LABEL_TOKENS)
+
+    @cached_property
+    def folder_of(self) -> Ints:
+        """A number for each file's folder."""
+        numbers: dict[str, int] = {}
+        folders = (path.rpartition("/")[0] for path in self.paths)
+        return np.array([numbers.setdefault(own, len(numbers)) for own in folders], int)
 
     @cached_property
     def parents(self) -> Ints:
@@ -143,23 +178,30 @@ class CodeGraph:
         nodes[files[before.file_of] < 0] = -1
         new_files = np.array(fresh, int)
         new_nodes = ranges(self.first_nodes[new_files], self.first_nodes[new_files + 1])[0]
-        names, bodies, paths = self._bags(fresh)
+        names, bodies, file_names, folders = self._bags(fresh)
         return Words(
             before.words.names.revised(nodes, len(self), names, new_nodes),
             before.words.bodies.revised(nodes, len(self), bodies, new_nodes),
-            before.words.paths.revised(files, len(self.paths), paths, new_files),
+            before.words.file_names.revised(files, len(self.paths), file_names, new_files),
+            before.words.folders.revised(files, len(self.paths), folders, new_files),
         )
 
-    def _bags(self, files: Sequence[int]) -> tuple[Bags, Bags, Bags]:
+    def _bags(self, files: Sequence[int]) -> tuple[Bags, Bags, Bags, Bags]:
+        modules = [module_of(self.paths[file]).rpartition(".") for file in files]
         return (
             Bags.joined([self.extractions[file].names for file in files]),
             Bags.joined([self.extractions[file].bodies for file in files]),
-            Bags.of(self.paths[file] for file in files),
+            Bags.of(name for _, _, name in modules),
+            Bags.of(folders for folders, _, _ in modules),
         )
 
 
 def symbol_id(path: str, name: str) -> str:
     return f"{path}::{name}" if name else path
+
+
+def module_of(path: str) -> str:
+    return path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
 
 
 def _indexed(bags: Bags) -> LexicalIndex:

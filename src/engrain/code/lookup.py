@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
+import numpy as np
+
+from engrain.base.arrays import Mask
 from engrain.base.errors import EngrainError
 from engrain.base.files import as_called
 from engrain.base.text import one_line
 from engrain.code.extraction import Traits
-from engrain.code.graph import CodeGraph
+from engrain.code.graph import CodeGraph, module_of
 from engrain.code.languages import language_of
-from engrain.code.names import NameIndex, module_of
+from engrain.code.names import NameIndex
 
 _LISTED = 10
 _SEPARATORS = re.compile(r"::|->|\\|(?<=\w)#")  # as Rust, C++, PHP and Ruby write a dot
@@ -56,7 +60,7 @@ class Lookup:
         if at_line := _AT_LINE.fullmatch(spelling):
             files, line = self._files_named(at_line[1]), int(at_line[2])
             long = [file for file in files if line <= graph.symbols_in(file)[0].end_line]
-            return [self._at_line(file, line) for file in long or files]
+            return [self.at_line(file, line) for file in long or files]
         path, _, name = spelling.removesuffix("()").partition("::")
         if not language_of(path):
             path, name = "", spelling.removesuffix("()")
@@ -115,6 +119,29 @@ class Lookup:
             return []
         return [file for known, file in self._files.items() if known.endswith(f"/{path}")]
 
+    def files_called(self, name: str) -> list[int]:
+        """The files that have this name, in whatever folder."""
+        return [file for path, file in self._files.items() if f"/{path}".endswith(f"/{name}")]
+
+    def within(self, places: Iterable[str]) -> Mask:
+        """The nodes in any of these folders, files or patterns."""
+        graph, files = self._graph, np.zeros(len(self._files), bool)
+        for place in places:
+            wanted = self.from_root(place).strip("/")
+            found = [
+                wanted in ("", ".")
+                or f"{own}/".startswith(f"{wanted}/")
+                or fnmatchcase(own, wanted)
+                for own in graph.paths
+            ]
+            if found and not any(found):
+                raise EngrainError(
+                    f"No indexed file is in or matches '{one_line(wanted)}'. Give a folder, a file "
+                    "or a pattern such as '*.go', from the project's root."
+                )
+            files |= np.array(found, bool)
+        return files[graph.file_of]
+
     def from_root(self, spelling: str) -> str:
         """An absolute path, or one that starts with a dot, is as the shell would take it."""
         path = spelling.replace("\\", "/")
@@ -124,7 +151,7 @@ class Lookup:
                     return found.relative_to(self._root).as_posix()
         return path.removeprefix("./")
 
-    def _at_line(self, file: int, line: int) -> int:
+    def at_line(self, file: int, line: int) -> int:
         """The innermost symbol that shows the line, or else that spans it."""
         symbols = self._graph.symbols_in(file)
         if not 1 <= line <= symbols[0].end_line:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from engrain.base.arrays import Ints, run_starts
-from engrain.code.graph import MANY_PATHS, CodeGraph
+from engrain.code.graph import MANY_PATHS, CodeGraph, module_of
 from engrain.search.terms import hashed
 
 
@@ -54,10 +54,6 @@ class NameIndex:
         files = zip(self._graph.paths, self._graph.extractions, strict=True)
         names = b"\0".join([b"", *(_stem(path)[1] + own.last_names for path, own in files), b""])
         return names, np.flatnonzero(np.frombuffer(names, np.uint8) == 0)
-
-
-def module_of(path: str) -> str:
-    return path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
 
 
 @lru_cache(MANY_PATHS)

@@ -7,93 +7,213 @@ from functools import cached_property
 
 import numpy as np
 
-from engrain.base.arrays import Floats, Ints, Mask, best
-from engrain.code.extraction import WHOLES
-from engrain.code.graph import CodeGraph
-from engrain.code.passages import text_of
+from engrain.base.arrays import Floats, Ints, Mask, best, rounded
+from engrain.code import priors
+from engrain.code.codebase import Snapshot
+from engrain.code.extraction import WHOLES, Span
+from engrain.code.stacks import read_frames
+from engrain.code.wording import read_wording
 from engrain.graph.edges import Adjacency
 from engrain.graph.findings import matched_words
-from engrain.search.fusion import by_words
 from engrain.search.lexical import Matches
-from engrain.search.terms import count_terms, key_terms
+from engrain.search.terms import count_terms, lines_holding
 
-# What a match counts for in each place, beside one in the symbol's own lines.
-NAME_WEIGHT = 0.5
-FILE_WEIGHT = 0.5  # in the file as a whole: a function is likelier if its neighbours match too
-PATH_WEIGHT = 0.75
+SHARPNESS = 2
+"""A score to this power is in proportion to the chance that the symbol is needed."""
 
-TEST_WEIGHT = 0.5
-"""Tests repeat the words of the code that they test, and would otherwise crowd it out."""
+TRUST, TRUST_GROWTH = 4.5, 0.52
+"""The best symbol's evidence e counts as TRUST * e ** TRUST_GROWTH, and the others' in proportion.
+The words of a question are not independent, so a long one says less than their sum."""
 
-LOOSE_LINES_WEIGHT = 0.75
-"""A file's own lines, such as its docstring, describe the code that does the work."""
+# These add to the logarithm of a symbol's chance.
+NAMED = 1.0
+IN_NAMED_CLASS = 0.55
+LIKE_THE_FOCUS = 4.8
+BESIDE_THE_FOCUS = 1.5  # in its file
+NEAR_THE_FOCUS = 0.65  # in its folder
+
+WORDS_BESIDE_A_FOCUS = 0.6
+"""What the words count for with a focus, which has already used up some of what they say."""
 
 MEMBER_OF_FOCUS = 0.75
 """The least relevance of a member of a class or a file that is the focus."""
 
-LEAST_SEEDS = 20
+OUTER_FRAME = 0.85  # the relevance of a stack frame, beside the one that it called
+WORDS_BESIDE_FRAMES = 0.5
 
-_ASKS_FOR_TESTS = frozenset(key_terms("test"))
+LEAST_SEEDS = 20
 
 
 class CodeFindings:
     def __init__(
-        self, code: CodeGraph, query: str | None, focus: Sequence[int], seeds: int
+        self,
+        snapshot: Snapshot,
+        query: str | None,
+        focus: Sequence[int] = (),
+        seeds: int = 0,
+        within: Mask | None = None,
     ) -> None:
-        self.code, self.focus, self._seed_count = code, focus, max(seeds, LEAST_SEEDS)
-        self.terms = key_terms(query or "")
+        self._snapshot, self.code, self.focus = snapshot, snapshot.graph, focus
+        self._seed_count, self._within = max(seeds, LEAST_SEEDS), within
+        self._frames, text = read_frames(query or "", self.code, snapshot.lookup)
+        self._wording = read_wording(text)
+        self.lines = {frame.node: frame.line or 0 for frame in self._frames}
+        """The symbols that the question points into, each with the line, or 0."""
 
     @property
     def inputs(self) -> object:
-        return self.code.content_root, list(self.terms), sorted(self.focus), self._seed_count
+        within = None if self._within is None else np.packbits(self._within).tobytes()
+        asked = list(self._wording.weights.items()), self._wording.names, self._frames
+        return self.code.content_root, asked, sorted(self.focus), self._seed_count, within
 
     @property
     def graph(self) -> Adjacency:
         return self.code.adjacency
 
     @cached_property
+    def matching(self) -> Floats:
+        """From 0 to 1, the match with the words alone, whatever a symbol's size or kind."""
+        scores = self._matches.scores / (self._matches.scores.max(initial=0) or 1)
+        scores *= self.code.in_tests * (self._wording.asks_for_tests - 1) / 2 + 1
+        return rounded(scores)
+
+    @cached_property
     def relevance(self) -> Floats:
-        relevance = self._matched() if self.terms else np.zeros(len(self.code))
-        members = self._members_of_focus()
+        relevance = self._chances() ** (1 / SHARPNESS)
+        relevance *= self.clarity / (relevance.max(initial=0) or 1)
+        if self._frames:
+            relevance *= WORDS_BESIDE_FRAMES
+            for frame in self._frames:
+                relevance[frame.node] = max(relevance[frame.node], OUTER_FRAME**frame.depth)
+        members = self._members_of_focus
         relevance[members] = MEMBER_OF_FOCUS + (1 - MEMBER_OF_FOCUS) * relevance[members]
+        relevance[~self.allowed] = 0
         relevance[list(self.focus)] = 1
-        return relevance
+        return rounded(relevance)
+
+    @cached_property
+    def clarity(self) -> float:
+        """From 0 to 1, how much of the question the best symbol answers."""
+        scores, ideal = self._matches
+        return 1 if self.focus else min(float(scores.max(initial=0)) / (ideal or 1), 1) ** 0.5
 
     @cached_property
     def seeds(self) -> Ints:
-        named = [*self.focus, *np.flatnonzero(self._members_of_focus())]
-        return np.union1d(best(self.relevance, self._seed_count), np.array(named, int))
+        named = [*self.focus, *self.lines, *np.flatnonzero(self._members_of_focus)]
+        return np.concatenate([best(self.relevance, self._seed_count), np.array(named, int)])
+
+    @cached_property
+    def allowed(self) -> Mask:
+        if self._within is None:
+            return np.ones(len(self.code), bool)
+        allowed: Mask = self._within | self._members_of_focus
+        allowed[list(self.focus)] = True
+        return allowed
 
     def adjusted(self, nodes: Ints, scores: Floats) -> Floats:
-        return np.where(self.code.parents[nodes] < 0, LOOSE_LINES_WEIGHT, 1) * scores
+        """What reaches a test or a declaration over an edge is discounted as its own match was."""
+        own = self.relevance[nodes]
+        received = (scores - own) * self._discounts[nodes] ** (1 / SHARPNESS)
+        return (own + received) * self.allowed[nodes]
 
     def match(self, node: int, *, matched: bool) -> str:
         if node in self.focus:
             return "the focus"
+        if node in self.lines:
+            line = self.lines[node]
+            return f"the question points to {f'its line {line}' if line else 'it'}"
+        if self._members_of_focus[node]:
+            return "part of the focus"
         if not matched:
             return ""
-        symbol, lines = self.code.symbol(node), self.code.lines_of(int(self.code.file_of[node]))
-        held = count_terms(f"{self.code.id(node)}\n{text_of(symbol.passages, lines)}")
-        return matched_words(word for term, word in self.terms.items() if term in held)
+        code, words = self.code, self._wording.words
+        file = int(code.file_of[node])
+        held = {*code.terms_of(node)[0].tolist(), *count_terms(code.id(node))}
+        reasons = [matched_words(word for term, word in words.items() if term in held)]
+        if code.symbol(node).name.rpartition(".")[2] in self._wording.names:
+            reasons.insert(0, "named in the question")
+        if any(code.file_of[own] == file for own in self.focus):
+            reasons.append("in the file of the focus")
+        if not any(reasons):
+            reasons.append("resembles the focus" if self.focus else "its file matches")
+        return "; ".join(filter(None, reasons))
 
     def name(self, node: int) -> str:
         return self.code.symbol(node).name or self.code.path(node)
 
-    def _members_of_focus(self) -> Mask:
-        wholes = [node for node in self.focus if self.code.symbol(node).kind in WHOLES]
-        members = np.isin(self.code.parents, wholes)
-        classes = [n for n in np.flatnonzero(members) if self.code.symbol(int(n)).kind == "class"]
-        return members | np.isin(self.code.parents, classes)
+    def line_weights(self, node: int, span: Span) -> list[float]:
+        """How much each line bears on the question. A term is shared among its lines."""
+        first, last = span
+        if first <= (line := self.lines.get(node, 0)) <= last:
+            return [float(number == line) for number in range(first, last + 1)]
+        weights, terms = [0.0] * (last + 1 - first), self._telling
+        lines = self.code.lines_of(int(self.code.file_of[node]))[first - 1 : last]
+        for term, numbers in lines_holding(terms, lines).items():
+            for number in numbers:
+                weights[number] += terms[term] / len(numbers)
+        return weights
 
-    def _matched(self) -> Floats:
-        code, terms = self.code, dict.fromkeys(self.terms, 1.0)
-        bodies, names = code.words.bodies.search(terms), code.words.names.search(terms)
-        files = code.words.bodies.search_groups(terms, code.file_of, len(code.paths))
-        paths = code.words.paths.search(terms)
-        own = bodies.scores + NAME_WEIGHT * names.scores
-        around = (FILE_WEIGHT * files.scores + PATH_WEIGHT * paths.scores)[code.file_of]
-        scores = np.where((own > 0) | (paths.scores[code.file_of] > 0), own + around, 0)
-        if _ASKS_FOR_TESTS.isdisjoint(terms):
-            scores[code.in_tests] *= TEST_WEIGHT
-        ideal = bodies.ideal + NAME_WEIGHT * names.ideal + FILE_WEIGHT * files.ideal
-        return by_words(Matches(scores, ideal))
+    @cached_property
+    def _telling(self) -> dict[int, float]:
+        weights = self._wording.weights
+        holders = self.code.words.bodies.frequencies(np.fromiter(weights, np.uint64))
+        rarities = np.log1p(len(self.code) / holders.clip(1)).tolist()
+        return {term: weights[term] * own for term, own in zip(weights, rarities, strict=True)}
+
+    @cached_property
+    def _matches(self) -> Matches:
+        scores, ideal = self._snapshot.evidence.of_words(self._wording.weights)
+        return Matches(scores * self.allowed, ideal)
+
+    def _chances(self) -> Floats:
+        code, scores = self.code, self._matches.scores
+        if not (top := float(scores.max(initial=0))):
+            return np.zeros(len(code))
+        logs = scores * (TRUST * top ** (TRUST_GROWTH - 1))
+        if self.focus:
+            logs = WORDS_BESIDE_A_FOCUS * logs + self._near_the_focus()
+        for nodes in self._named:
+            logs[nodes] += NAMED / (1 + np.log(len(nodes)) / 2)
+            for node in nodes if len(nodes) <= LEAST_SEEDS else ():
+                if code.symbol(node).kind == "class":
+                    logs[code.members(node)] += IN_NAMED_CLASS
+        chances: Floats = (
+            np.expm1(logs) * self._snapshot.priors.chances * self._discounts * self.allowed
+        )
+        chances[list(self.focus)] = 0
+        return chances
+
+    def _near_the_focus(self) -> Floats:
+        code, foci = self.code, list(self.focus)
+        files = np.zeros(len(code.paths))
+        files[np.isin(code.folder_of, code.folder_of[code.file_of[foci]])] = NEAR_THE_FOCUS
+        files[code.file_of[foci]] += BESIDE_THE_FOCUS
+        likeness = np.zeros(len(code))
+        for node in sorted(foci)[:LEAST_SEEDS]:
+            np.maximum(likeness, self._snapshot.evidence.likeness(node), out=likeness)
+        return files[code.file_of] + LIKE_THE_FOCUS * likeness
+
+    @cached_property
+    def _named(self) -> list[list[int]]:
+        return list(filter(None, map(self._snapshot.lookup.names.named, self._wording.names)))
+
+    @cached_property
+    def _discounts(self) -> Floats:
+        _, is_function, is_test = self._snapshot.priors
+        discounts = np.where(is_function, 1, priors.NOT_A_FUNCTION)
+        for nodes in self._named:
+            discounts[[node for node in nodes if self.code.parents[node] >= 0]] = 1
+        if not self._wording.asks_for_tests and not is_test[list(self.focus)].any():
+            discounts[is_test] *= priors.TEST
+        return discounts
+
+    @cached_property
+    def _members_of_focus(self) -> Mask:
+        code, members = self.code, np.zeros(len(self.code), bool)
+        for node in self.focus:
+            if code.symbol(node).kind in WHOLES:
+                members[own := code.members(node)] = True
+                for member in own.tolist():
+                    if code.symbol(member).kind == "class":
+                        members[code.members(member)] = True
+        return members

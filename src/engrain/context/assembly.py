@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import chain, islice
+from typing import NamedTuple
 
 from engrain.context.code_pieces import CodePieces
-from engrain.context.layers import Layer, Piece, arranged, render
+from engrain.context.layers import Forms, Layer, Piece, arranged, render
 from engrain.context.offers import Offers, Reserve
-from engrain.context.packing import PACKERS
-from engrain.context.request import Request, too_small
-from engrain.context.worth import worth
+from engrain.context.packing import PACKERS, Option
+from engrain.context.request import MAX_BUDGET, Request, too_small
+from engrain.context.worth import is_noise, worth
+
+
+class Refusal(NamedTuple):
+    value: int
+    piece: Piece
+    reason: str
 
 
 class Basket:
@@ -20,6 +27,7 @@ class Basket:
         self._count, self.room = count, room
         self.pieces: list[Piece] = []
         self.reasons: dict[tuple[int, int], str] = {}  # for each node, any claim that it had
+        self.refusals: list[Refusal] = []
         self._layers: set[Layer] = set()
 
     def opening_cost(self, layer: Layer) -> int:
@@ -57,7 +65,7 @@ class Assembly:
         """The last resort of a tiny budget."""
         basket, budget, offers = Basket(self._count, 0), self._request.budget, self._offers
         reserved = (islice(reserve.pieces(), reserve.misfits) for reserve in offers.reserves)
-        pieces = [*chain(*reserved, *offers.focus), *offers.competing]
+        pieces = list(chain(*reserved, *offers.focus, *offers.competing([], MAX_BUDGET)))
         costs = [self._count(render([piece])) for piece in pieces]
         if pieces and min(costs) > budget:
             raise too_small(budget, min(costs))
@@ -70,15 +78,36 @@ class Assembly:
         for reserve in self._offers.reserves:
             self._reserve(basket, reserve)
         self._focus(basket)
-
-        offers = [piece for piece in self._offers.competing if piece.node not in basket.reasons]
-        capacity = basket.room - sum(map(basket.opening_cost, {piece.layer for piece in offers}))
-        if offers and self._count(offers[0].text) > capacity:  # the best match is not lost to size
-            offers[0] = self._within(offers[0], capacity // 2) or offers[0]
-        costs = [self._count(piece.text) for piece in offers]
-        for chosen in PACKERS[self._request.packing](worth(offers, costs), costs, capacity):
-            basket.add(offers[chosen])
+        room = basket.room - basket.opening_cost(Layer.CODE)
+        self._compete(basket, self._offers.competing(basket.pieces, room))
         return basket
+
+    def _compete(self, basket: Basket, items: list[Forms]) -> None:
+        budget, values = self._request.budget, worth(items, self._code.best if self._code else 0)
+        options = [
+            {
+                piece: option
+                for piece, value in zip(forms, own, strict=True)
+                for option in [Option(value, self._count(piece.text))]
+                if piece.layer is not Layer.CODE or not is_noise(*option, budget)
+            }
+            for forms, own in zip(items, values, strict=True)
+        ]
+        layers = {piece.layer for own in options for piece in own}
+        room = basket.room - sum(map(basket.opening_cost, layers))
+        chosen = PACKERS[self._request.packing]([list(own.values()) for own in options], room)
+        for item, own in enumerate(options):
+            if item in chosen:
+                basket.add(list(own)[chosen[item]])
+                continue
+            piece = items[item][0]
+            if not own:
+                reason = "too weak a match for its size"
+            elif min(option.cost for option in own.values()) > room:
+                reason = f"longer than the {max(room, 0):,} tokens that were free"
+            else:
+                reason = "others were worth more for their size"
+            basket.refusals.append(Refusal(values[item][0], piece, reason))
 
     def _reserve(self, basket: Basket, reserve: Reserve) -> None:
         allowance, taken, misfits = reserve.share * self._request.budget, 0, 0
@@ -104,8 +133,5 @@ class Assembly:
                     basket.add(shown)
 
     def _within(self, piece: Piece, tokens: int) -> Piece | None:
-        if self._count(piece.text) <= tokens:
-            return piece
-        if piece.layer is not Layer.CODE or self._code is None:
-            return None
-        return self._code.clipped(piece, lambda text: self._count(text) <= tokens)
+        assert self._code
+        return self._code.forms.clipped(piece, lambda text: self._count(text) <= tokens)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from heapq import nlargest
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from engrain.context.layers import arranged, render
 from engrain.context.memory_pieces import MemoryPieces
 from engrain.context.offers import Offers
 from engrain.context.request import Request
-from engrain.context.results import Context, Item, Reach
+from engrain.context.results import Context, Item, LeftOut, Reach
 from engrain.graph.findings import Findings
 from engrain.graph.ranking import Ranking, rank
 from engrain.memory.search import searching
@@ -28,7 +29,9 @@ from engrain.memory.vantage import Vantage
 
 # Seeds grow with the budget: about as many as it could hold of typical items.
 TOKENS_PER_MEMORY = 25
-TOKENS_PER_SYMBOL = 100
+TOKENS_PER_SYMBOL = 40
+
+LEFT_OUT_NAMED = 10
 
 CODE_RANKING = Component("code ranking", ("base", "code", "graph", "search"), durable=True)
 MEMORY_RANKING = Component("memory ranking", (), durable=False)
@@ -48,10 +51,12 @@ def build_context(
     snapshot = view and (view.required() if request.focus else view.snapshot)
     if snapshot:
         focus = list(dict.fromkeys(map(snapshot.lookup.one, request.focus)))
-        symbols = CodeFindings(
-            snapshot.graph, request.query, focus, request.budget // TOKENS_PER_SYMBOL
+        within = snapshot.lookup.within(request.paths) if request.paths else None
+        seeds = request.budget // TOKENS_PER_SYMBOL
+        symbols = CodeFindings(snapshot, request.query, focus, seeds, within)
+        code = CodePieces(
+            len(spaces), symbols, ranking(CODE_RANKING, symbols, extractor_version()), {}
         )
-        code = CodePieces(len(spaces), symbols, ranking(CODE_RANKING, symbols, extractor_version()))
 
     seeds, count = request.budget // TOKENS_PER_MEMORY, cache(request.count_tokens)
     with searching(vantage, request.query, request.reader, request.now, seeds) as found:
@@ -72,11 +77,13 @@ def build_context(
             budget=request.budget,
             items=items,
             omitted=candidates - len(basket.reasons),
+            left_out=_left_out(basket, parts, count),
             omitted_constraints=_unmet(request, offers, basket),
             gather=request.gather,
             packing=request.packing,
             reach=Reach(
                 candidates=candidates,
+                candidate_tokens=int(symbols.code.tokens[code.considered].sum()) if code else 0,
                 expanded_past_core=sum(part.ranking.expanded_past_core for part in parts),
                 gated_at_core=sum(part.ranking.gated for part in parts),
             ),
@@ -104,18 +111,35 @@ def _items(
                 tokens=count(piece.text),
                 why="; ".join(filter(None, reasons)) or "recent",
                 path=piece.path,
-                start_line=piece.start_line,
-                end_line=piece.end_line,
+                start_line=piece.span[0] or None,
+                end_line=piece.span[1] or None,
+                form=piece.form,
             )
         )
     return tuple(items)
 
 
-def _candidates(offers: Offers, basket: Basket) -> int:
-    return sum(
-        len(np.union1d(nodes, [node for own, node in basket.reasons if own == part]))
-        for part, nodes in enumerate(offers.candidates)
+def _left_out(
+    basket: Basket, parts: Sequence[MemoryPieces | CodePieces], count: Callable[[str], int]
+) -> tuple[LeftOut, ...]:
+    return tuple(
+        LeftOut(
+            id=piece.id,
+            kind=piece.kind,
+            tokens=count(piece.text),
+            why=parts[piece.node[0]].why(piece.node[1]) or "recent",
+            reason=reason,
+        )
+        for _, piece, reason in nlargest(LEFT_OUT_NAMED, basket.refusals, lambda own: own.value)
     )
+
+
+def _candidates(offers: Offers, basket: Basket) -> int:
+    total = 0
+    for part, nodes in enumerate(offers.candidates):
+        shown = [node for own, node in basket.reasons if own == part]
+        total += len(nodes) + int(np.count_nonzero(~np.isin(np.array(shown, int), nodes)))
+    return total
 
 
 def _unmet(request: Request, offers: Offers, basket: Basket) -> tuple[str, ...]:

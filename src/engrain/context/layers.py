@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable
 from enum import StrEnum
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from engrain.base.text import escaped, one_line
 
@@ -32,6 +32,9 @@ class Layer(StrEnum):
 _PLACES = {layer: place for place, layer in enumerate(Layer)}
 
 
+Form = Literal["whole", "part", "signature"]
+
+
 class Piece(NamedTuple):
     """An item that could go into a context."""
 
@@ -43,8 +46,13 @@ class Piece(NamedTuple):
     score: float
     order: tuple[float, ...]  # its place in its layer
     path: str | None = None
-    start_line: int | None = None
-    end_line: int | None = None
+    span: tuple[int, int] = (0, 0)  # its first and last line, if it is code
+    form: Form = "whole"
+    share: float = 1  # what it is worth beside the whole
+
+
+Forms = tuple[Piece, ...]
+"""The ways to show one item, of which a context takes one at most."""
 
 
 def labelled(label: str, text: str) -> str:

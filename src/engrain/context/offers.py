@@ -11,11 +11,11 @@ import numpy as np
 
 from engrain.base import moments
 from engrain.base.arrays import Ints
-from engrain.context.code_pieces import CodePieces
-from engrain.context.layers import Piece
+from engrain.context.code_pieces import LEADERS, CodePieces, Taken
+from engrain.context.layers import Forms, Piece
 from engrain.context.memory_pieces import MemoryPieces
 from engrain.context.request import Request
-from engrain.context.worth import FAINT
+from engrain.context.worth import FAINT, FAINT_CODE
 
 # The shares of the budget that are spent whatever the question. Past them, relevance decides.
 IDENTITY_SHARE = 0.2
@@ -28,8 +28,12 @@ FRESH_FOR = moments.DAY
 """A fact from this long before a session's latest turns is taken to be part of what is going on."""
 
 # The packer chooses among the best-ranked items: at least so many, and so many budgets' worth.
-LEAST_OFFERS = 150
+LEAST_MEMORIES, LEAST_SYMBOLS = 150, 20
 OFFERED_BUDGETS = 3
+OFFERED_SOURCE = 2  # symbols come in order of promise for their size, so fewer will do
+
+FOCUS_COMMENT_SHARE = 0.05
+"""With a query, a longer comment before the focus is left off, to make room for the answer."""
 
 _TURNS_DATED = 20
 
@@ -53,7 +57,10 @@ class Offers:
         count: Callable[[str], int],
     ) -> None:
         self._request, self._memories, self._count = request, memories, count
-        self.focus = [code.of(node) for node in code.found.focus] if code else []
+        self._code, share = code, FOCUS_COMMENT_SHARE if request.query else 0.5
+        self.focus = (
+            code.focused(lambda text: count(text) <= share * request.budget) if code else []
+        )
 
         constraints = [(part, node) for part in memories for node in part.constraints().tolist()]
         constraints.sort(key=lambda pair: -pair[0].found.view.state.fact(pair[1]).authority)
@@ -69,19 +76,28 @@ class Offers:
 
         asked = request.query is not None or bool(request.focus)
         ranked = [part.candidates() if asked else part.of_kind("fact") for part in memories]
-        symbols = code.ranking.best_first() if code else np.empty(0, int)
+        symbols = code.considered if code else np.empty(0, int)
         self.candidates = [
             np.unique(np.concatenate([*lists, part.constraints()]))
             for part, *lists in zip(memories, ranked, identity, environment, strict=True)
         ] + [symbols]
         """For each part, the nodes that were considered."""
-        if len(symbols):
+        if code and code.best >= FAINT_CODE:
             ranked = [
                 nodes[p.scores[nodes] >= FAINT] for p, nodes in zip(memories, ranked, strict=True)
             ]
-        source = (piece for node in symbols.tolist() if code for piece in code.of(node))
-        competing = [*self._leading(self._merged(ranked)), *self._leading(source)]
-        self.competing = sorted(competing, key=lambda piece: -piece.score)
+        recalled = ((piece,) for piece in self._merged(ranked))
+        self._recalled = list(self._leading(recalled, LEAST_MEMORIES, OFFERED_BUDGETS))
+
+    def competing(self, packed: Sequence[Piece], room: int) -> list[Forms]:
+        """What may yet go in beside these pieces, the best first."""
+        nodes = {piece.node for piece in packed}
+        items = [forms for forms in self._recalled if forms[0].node not in nodes]
+        if self._code:
+            source = self._code.competing(Taken(packed), lambda text: self._count(text) <= room)
+            items += islice(source, LEADERS)
+            items += self._leading(source, LEAST_SYMBOLS, OFFERED_SOURCE)
+        return sorted(items, key=lambda forms: -forms[0].score)
 
     def _of_session(self, session: str) -> list[Reserve]:
         own = self._memories[0]
@@ -105,10 +121,10 @@ class Offers:
         runs = (map(p.piece, map(int, own)) for p, own in zip(self._memories, nodes, strict=True))
         return heapq.merge(*runs, key=lambda piece: -piece.score)
 
-    def _leading(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+    def _leading(self, items: Iterable[Forms], least: int, budgets: float) -> Iterator[Forms]:
         budget, total = self._request.budget, 0
-        for offers, piece in enumerate(pieces, 1):
-            yield piece
-            total += min(self._count(piece.text), budget)
-            if offers >= LEAST_OFFERS and total >= OFFERED_BUDGETS * budget:
+        for offers, forms in enumerate(items, 1):
+            yield forms
+            total += min(self._count(forms[0].text), budget)
+            if offers >= least and total >= budgets * budget:
                 return

@@ -32,6 +32,7 @@ class Request:
     reader: Reader
     now: int | None
     count_tokens: Callable[[str], int]
+    paths: tuple[str, ...]
 
     @classmethod
     def checked(
@@ -46,6 +47,7 @@ class Request:
         reader: Reader,
         now: int | None,
         count_tokens: Callable[[str], int],
+        path: str | Iterable[str] | None = None,
     ) -> Request:
         budget = checks.number("budget", budget, 1, MAX_BUDGET)
         if budget < (least := count_tokens(_LEAST_CONTEXT)):
@@ -63,6 +65,7 @@ class Request:
             reader=reader,
             now=now,
             count_tokens=count_tokens,
+            paths=checks.names("path", path),
         )
 
 

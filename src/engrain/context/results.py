@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from engrain.code.results import Building, GraphState
 from engrain.context.fingerprints import Fingerprint
+from engrain.context.layers import Form
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -17,11 +18,24 @@ class Item(Struct, frozen=True, kw_only=True):
     path: str | None
     start_line: int | None
     end_line: int | None
+    form: Form
+
+
+class LeftOut(Struct, frozen=True, kw_only=True):
+    id: str
+    kind: str
+    tokens: int
+    why: str
+    """What made it a candidate."""
+    reason: str
+    """What kept it out."""
 
 
 class Reach(Struct, frozen=True, kw_only=True):
     candidates: int
     """The memories and symbols in the pool before packing."""
+    candidate_tokens: int
+    """An estimate of the source of those symbols."""
     expanded_past_core: int
     """The nodes that were found more than two hops from a seed."""
     gated_at_core: int
@@ -42,6 +56,8 @@ class Context(Struct, frozen=True, kw_only=True):
     items: tuple[Item, ...]
     omitted: int
     """The candidates that are not in the text."""
+    left_out: tuple[LeftOut, ...]
+    """The best few of them."""
     omitted_constraints: tuple[str, ...]
     """The ids of any constraints among them."""
     gather: str

@@ -10,44 +10,52 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engrain.context.layers import Layer, Piece
+from engrain.code.search import SHARPNESS
+from engrain.context.layers import Forms, Layer
 
 
 class _Sort(NamedTuple):
     clear: float
-    """The score of a clear match. A sort whose best is lower has a smaller stake."""
+    """The score of a clear match. A sort whose best is lower has a smaller stake,"""
+    doubt: float
+    """by this power of the shortfall."""
     sharpness: float
     """Worth falls with this power of the score: one strong match, against several weak ones."""
-    size_exponent: float
-    """Longer code is likelier to hold what a task needs. At 0, one-liners crowd it out."""
     crowding: float
     """How much each better item lessens the next, so that many small ones cannot take it all."""
 
 
-_MEMORY = _Sort(clear=0.3, sharpness=3, size_exponent=0, crowding=0.2)
-_CODE = _Sort(clear=0.8, sharpness=6, size_exponent=0.5, crowding=0)
+_MEMORY = _Sort(clear=0.3, doubt=2, sharpness=3, crowding=0.2)
+_CODE = _Sort(clear=0.7, doubt=16, sharpness=SHARPNESS, crowding=0)
 
-FAINT = 0.11
-"""Beside code, a memory that scores less is left out: it is so cheap that it would always fit."""
+FAINT, FAINT_CODE = 0.11, 0.5
+"""A memory under the first is left out if code scores the second: it would always fit."""
+
+LEAST_RETURN = 0.03
+"""Code is noise unless a whole budget of its like would have this chance of being needed."""
+
+DISTRACTION = 50
+"""The tokens that an item is charged for being one more thing to read, in telling noise."""
 
 _UNITS = 10**12  # whole numbers, so that sums are exact
 
 
-def worth(pieces: Sequence[Piece], costs: Sequence[int]) -> list[int]:
-    """The pieces come best first, and that order settles ties."""
-    values = list(range(len(pieces), 0, -1))
+def worth(items: Sequence[Forms], best_symbol: float) -> list[list[int]]:
+    """For each form of each item. The items come best first, and that order settles ties."""
+    values = [[len(items) - n] * len(forms) for n, forms in enumerate(items)]
     for sort in (_MEMORY, _CODE):
-        own = [
-            n for n, piece in enumerate(pieces) if (piece.layer is Layer.CODE) == (sort is _CODE)
+        own = [n for n, it in enumerate(items) if (it[0].layer is Layer.CODE) == (sort is _CODE)]
+        shares = [
+            [p.share * p.score**sort.sharpness / (1 + sort.crowding * rank) for p in items[n]]
+            for rank, n in enumerate(own)
         ]
-        if top := max((pieces[n].score for n in own), default=0):
-            shares = [
-                (pieces[n].score / top) ** sort.sharpness
-                * max(costs[n], 1) ** sort.size_exponent
-                / (1 + sort.crowding * rank)
-                for rank, n in enumerate(own)
-            ]
-            stake = min(top / sort.clear, 1) ** 2 / math.fsum(shares)
-            for n, share in zip(own, shares, strict=True):
-                values[n] += round(_UNITS * stake * share)
+        if total := math.fsum(map(max, shares)):
+            top = best_symbol if sort is _CODE else items[own[0]][0].score
+            stake = min(top / sort.clear, 1) ** sort.doubt / total
+            for n, each in zip(own, shares, strict=True):
+                values[n] = [values[n][0] + round(_UNITS * stake * share) for share in each]
     return values
+
+
+def is_noise(value: int, cost: int, budget: int) -> bool:
+    return value * budget < LEAST_RETURN * _UNITS * (cost + DISTRACTION)

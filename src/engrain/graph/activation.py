@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from engrain.base.arrays import Floats, Ints, best_per_group
+from engrain.base.arrays import Floats, Ints
 from engrain.graph.gather import Pool
 from engrain.graph.relations import STEPS
 
@@ -26,23 +26,33 @@ def spread(pool: Pool, relevance: Floats, rounds: int) -> tuple[Floats, Ints]:
     and leaves one route to name as the reason.
     """
     source, target, step, strength = pool.edges
-    _, kinds, fan = np.unique(source * len(STEPS) + step, return_inverse=True, return_counts=True)
-    weight = _WEIGHTS[step] * strength / fan[kinds] ** FAN_DAMPING
-
     own = relevance[pool.nodes].astype(float)
-    counted = np.where(_ADDS[step], 0, own[target])
     received, via = np.zeros(len(own)), np.full(len(own), -1)
     pulse, origin = own, np.arange(len(own))
     for _ in range(rounds):
-        flow = pulse[source] * weight - counted
-        raises = (flow > np.maximum(received[target], FAINTEST)) & (origin[source] != target)
-        edges = np.flatnonzero(raises)
-        if not len(edges):
+        edges = np.flatnonzero((pulse > FAINTEST)[source])  # after the first round, few
+        senders, reached, steps = source[edges], target[edges], step[edges]
+        kinds = (np.cumsum(pulse > FAINTEST)[senders] - 1) * len(STEPS) + steps
+        flow = pulse[senders] * (
+            _WEIGHTS[steps] * strength[edges] / np.bincount(kinds)[kinds] ** FAN_DAMPING
+        )
+        flow -= np.where(_ADDS[steps], 0, own[reached])
+        raises = (flow > np.maximum(received[reached], FAINTEST)) & (origin[senders] != reached)
+        if not len(chosen := np.flatnonzero(raises)):
             break
-        edges = edges[best_per_group(target[edges], flow[edges])]
-        reached = target[edges]
-        received[reached], via[reached] = flow[edges], edges
-        origin[reached] = origin[source[edges]]
+        chosen = chosen[_strongest(reached[chosen], flow[chosen], len(own))]
+        reached = reached[chosen]
+        received[reached], via[reached] = flow[chosen], edges[chosen]
+        origin[reached] = origin[senders[chosen]]
         pulse = np.zeros(len(own))
-        pulse[reached] = flow[edges]
+        pulse[reached] = flow[chosen]
     return own + received, via
+
+
+def _strongest(targets: Ints, flows: Floats, size: int) -> Ints:
+    """The index of each target's greatest flow, and the first of equal ones."""
+    greatest, first = np.zeros(size), np.full(size, len(flows))
+    np.maximum.at(greatest, targets, flows)
+    best = np.flatnonzero(flows == greatest[targets])
+    np.minimum.at(first, targets[best], best)
+    return first[first < len(flows)]

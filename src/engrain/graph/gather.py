@@ -23,7 +23,7 @@ def gather(graph: Graph, size: int, seeds: Ints, depth: int, gate: Mask | None =
     """All within `depth` hops. With a `gate`, only the nodes that it admits lead past the core."""
     hops = np.full(size, -1, np.int8)
     hops[seeds] = 0
-    rim, walked, gated = np.unique(seeds), [], 0
+    rim, walked, gated = np.flatnonzero(hops == 0), [], 0
     for hop in range(depth):
         if gate is not None and hop >= CORE_HOPS:
             admitted = rim[gate[rim]]
@@ -34,9 +34,10 @@ def gather(graph: Graph, size: int, seeds: Ints, depth: int, gate: Mask | None =
             break
         walked.append(graph.edges_from(rim))
         reached = walked[-1].target
-        rim = np.unique(reached[hops[reached] < 0])
-        hops[rim] = hop + 1
+        hops[reached[hops[reached] < 0]] = hop + 1
+        rim = np.flatnonzero(hops == hop + 1)
     nodes = np.flatnonzero(hops >= 0)
     source, target, step, strength = Edges.joined(walked)
-    edges = Edges(np.searchsorted(nodes, source), np.searchsorted(nodes, target), step, strength)
-    return Pool(nodes, hops[nodes], edges, gated)
+    place = np.empty(size, int)
+    place[nodes] = np.arange(len(nodes))
+    return Pool(nodes, hops[nodes], Edges(place[source], place[target], step, strength), gated)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -62,12 +63,16 @@ class Ranking(NamedTuple):
         return row is not None and bool(row["own"])
 
     def why(self, node: int, found: Findings) -> str:
-        """A node's own match with the question, then the edge that raised it most."""
+        """A node's own match with the question, then the route that raised it most."""
         if (row := self._row(node)) is None:
             return ""
         reasons = [found.match(node, matched=bool(row["own"]))]
-        if row["sender"] >= 0:
-            reasons.append(f"{STEPS[row['step']].phrase} {found.name(int(row['sender']))}")
+        route, seen, link = [], {node}, self._row(node)
+        while link is not None and (sender := int(link["sender"])) >= 0 and sender not in seen:
+            route.append(f"{STEPS[link['step']].phrase} {found.name(sender)}")
+            seen.add(sender)
+            link = None if self.matched(sender) else self._row(sender)
+        reasons.append(", ".join(route))
         return "; ".join(filter(None, reasons)) or f"{row['hops']} hops from a match"
 
     def packed(self) -> bytes:
@@ -78,7 +83,7 @@ class Ranking(NamedTuple):
         return cls(np.frombuffer(packed, _ROW, offset=4), int.from_bytes(packed[:4]))
 
     def _row(self, node: int) -> np.void | None:
-        index = int(self.rows["node"].searchsorted(node))
+        index = bisect_left(self.rows["node"], node)  # `searchsorted` would copy the column
         found = index < len(self.rows) and self.rows[index]["node"] == node
         return self.rows[index] if found else None
 

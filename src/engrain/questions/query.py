@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
-from itertools import pairwise
 
 import numpy as np
 
 from engrain.base import checks
-from engrain.base.arrays import Ints, Mask, best
-from engrain.base.errors import EngrainError
+from engrain.base.arrays import Ints, best
 from engrain.base.text import one_line
+from engrain.code import excerpts
 from engrain.code.codebase import Snapshot
 from engrain.code.extraction import KINDS
 from engrain.code.graph import CodeGraph
@@ -26,16 +24,15 @@ MAX_MATCHES = 10_000
 _EXACT = "has that name"
 _LEAST_PART = 3  # a shorter text is part of too many names
 _SIGNATURE_CHARACTERS = 120
-_LINES_SEARCHED = 20  # of decorators, for the line that has the name
-_WORD = re.compile(r"\w")
-_DECORATION = re.compile(r"""@[\w.]+|"[^"]*"|'[^']*'""")
 
 
 def query(
     code: Snapshot, text: str, k: int, kind: str | None, path: str | None, reply: Reply
 ) -> Matches:
     graph, text, k = code.graph, checks.query(text).strip(), checks.number("k", k, 1, MAX_MATCHES)
-    allowed = _in_path(code, checks.optional_name("path", path))
+    allowed = np.ones(len(graph), bool)
+    if path is not None:
+        allowed = code.lookup.within([checks.name("path", path)])
     if kind is not None:
         allowed &= graph.kinds == KINDS.index(checks.choice("kind", kind, KINDS))
     is_named, mentions = np.zeros(len(graph), bool), list[Mention]()
@@ -47,8 +44,8 @@ def query(
         mentions += [Mention(node, why) for node in nodes[: k - len(mentions)].tolist()]
     total = int(np.count_nonzero(is_named))
     if not mentions or mentions[0].why != _EXACT:  # else its words would only add noise
-        findings = CodeFindings(graph, text, (), 0)
-        relevance = findings.relevance * allowed
+        findings = CodeFindings(code, text)
+        relevance = findings.matching * allowed
         by_words = np.flatnonzero((relevance > NOISE * relevance.max(initial=0)) & ~is_named)
         leaders = by_words[best(relevance[by_words], k)][: k - len(mentions)].tolist()
         mentions += [Mention(node, findings.match(node, matched=True)) for node in leaders]
@@ -74,32 +71,12 @@ def _by_name(code: Snapshot, text: str) -> Iterator[tuple[str, Ints]]:
         yield "has that in its name", holding
 
 
-def _in_path(code: Snapshot, path: str | None) -> Mask:
-    graph, wanted = code.graph, code.lookup.from_root(path or ".").strip("/")
-    if wanted in ("", "."):
-        return np.ones(len(graph), bool)
-    files = [f"{own}/".startswith(f"{wanted}/") or fnmatchcase(own, wanted) for own in graph.paths]
-    if not any(files):
-        raise EngrainError(
-            f"No indexed file is in or matches '{one_line(wanted)}'. Give a folder, a file or a "
-            "pattern such as '*.go', from the project's root."
-        )
-    return np.array(files, bool)[graph.file_of]
-
-
 def _line(graph: CodeGraph, node: int) -> str:
     symbol = graph.symbol(node)
     if symbol.kind == "file":
         return f"- {place(graph, node)} (file)\n"
-    lines = graph.lines_of(int(graph.file_of[node]))[symbol.start_line - 1 : symbol.end_line]
-    name = symbol.name.rpartition(".")[2]
-    naming = (own for own in lines[:_LINES_SEARCHED] if name in own and _names(own, name))
-    signature = next(naming, lines[0]).strip()
+    lines, span = graph.lines_of(int(graph.file_of[node])), (symbol.start_line, symbol.end_line)
+    signature = lines[excerpts.signature(symbol, span, lines)[0] - 1].strip()
     if len(signature) > _SIGNATURE_CHARACTERS:
         signature = f"{signature[:_SIGNATURE_CHARACTERS]}..."
     return f"- {place(graph, node)} ({symbol.kind}): {one_line(signature)}\n"
-
-
-def _names(line: str, name: str) -> bool:
-    parts = _DECORATION.sub(" ", line).split(name or "\0")
-    return any(not _WORD.search(left[-1:] + right[:1]) for left, right in pairwise(parts))

@@ -57,6 +57,12 @@ class _Segment:
         kept = documents >= 0
         return documents[kept], beside[kept]
 
+    def frequencies(self, terms: Ints) -> Ints:
+        starts, stops = self.spans(terms)
+        if self._numbers is None:
+            return stops - starts
+        return np.bincount(self.postings(*ranges(starts, stops))[1], minlength=len(terms))
+
     def renumbered(self, numbers: Ints) -> _Segment:
         """It shares the postings, so the cost is by the document. `numbers` ends with a -1."""
         segment = copy.copy(self)
@@ -89,6 +95,10 @@ class LexicalIndex:
 
     def __len__(self) -> int:
         return len(self._lengths.values)
+
+    @property
+    def lengths(self) -> Ints:
+        return self._lengths.values
 
     def add(self, bags: Bags) -> None:
         first = len(self)
@@ -128,14 +138,12 @@ class LexicalIndex:
         lengths = self._lengths.values
         size = len(self) if among is None else int(np.count_nonzero(among))
         total = lengths.sum() if among is None else lengths.sum(where=among)
-        return self._bm25(terms, self._postings(terms, among), lengths, size, int(total))
+        return self._bm25(terms, self.postings(terms, among), lengths, size, int(total))
 
-    def search_groups(self, terms: Mapping[int, float], group_of: Ints, groups: int) -> Matches:
-        """BM25 over groups of documents, each group taken as one text."""
-        lengths = np.bincount(group_of, self._lengths.values, groups)
-        totals = (np.bincount(group_of[found], counts) for found, counts in self._postings(terms))
-        postings = ((np.flatnonzero(total), total[total > 0]) for total in totals)
-        return self._bm25(terms, postings, lengths, groups, int(lengths.sum()))
+    def frequencies(self, terms: Ints) -> Ints:
+        """How many documents hold each term."""
+        found = (segment.frequencies(terms) for segment in self._segments)
+        return sum(found, np.zeros(len(terms), int))
 
     def holders(self, terms: Ints, at_most: int) -> tuple[Ints, Ints]:
         """Pairs of an index into `terms` and a document that holds it, for the uncommon terms."""
@@ -148,9 +156,10 @@ class LexicalIndex:
             documents.append(found)
         return np.concatenate(which), np.concatenate(documents)
 
-    def _postings(
+    def postings(
         self, terms: Iterable[int], among: Mask | None = None
     ) -> Iterable[tuple[Ints, Ints]]:
+        """For each term, the documents that hold it and how often."""
         if not self._segments:
             return
         wanted = np.fromiter(terms, np.uint64)

@@ -9,7 +9,7 @@ import re
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import cache, lru_cache
 from hashlib import blake2b
 from itertools import chain, pairwise
@@ -64,6 +64,17 @@ def hashed(text: str | bytes) -> int:
 
 def count_terms(text: str) -> Counter[int]:
     return Counter(chain.from_iterable(map(_terms, _words(text))))
+
+
+def lines_holding(terms: Container[int], lines: Sequence[str]) -> dict[int, list[int]]:
+    """For each of the terms that occurs, the indexes of its lines."""
+    words = dict.fromkeys(_words("\n".join(lines)))
+    held = {word: own for word in words if (own := [t for t in _terms(word) if t in terms])}
+    found: dict[int, list[int]] = {}
+    for number, line in enumerate(lines if held else ()):
+        for term in {term for word in held.keys() & _words(line) for term in held[word]}:
+            found.setdefault(term, []).append(number)
+    return dict(sorted(found.items()))
 
 
 def key_terms(text: str) -> dict[int, str]:
