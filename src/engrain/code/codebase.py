@@ -12,10 +12,11 @@ from typing import NamedTuple
 from engrain.base.errors import CLOSED, EngrainError
 from engrain.base.progress import Progress
 from engrain.base.text import one_line
+from engrain.code.anchors.locator import Locator
 from engrain.code.cache import Cache, Index
 from engrain.code.checkout import Checkout
-from engrain.code.discovery import Listing, discover
 from engrain.code.evidence import Evidence
+from engrain.code.discovery import Listing, discover, stamp_of
 from engrain.code.graph import CodeGraph
 from engrain.code.indexer import EMPTY, Indexer
 from engrain.code.languages import language_of
@@ -36,6 +37,9 @@ from engrain.code.workers import Workers
 
 LEAST_PIN = 8
 
+QUICK_FILES = 200
+"""This many files are indexed in about a second, which a write that merely names code may wait."""
+
 _BROKEN = "syntax error at line {}, so symbols after it may be missing"
 _UNLINKED = "the linker failed, so it has no edges"
 
@@ -48,6 +52,7 @@ class Snapshot:
     graph: CodeGraph
     lookup: Lookup
     uses: Uses
+    locator: Locator
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -124,6 +129,29 @@ class Codebase:
         """Have the next question see the files as they are now, where updating is allowed."""
         self._needs_update |= self._auto_update
 
+    def fresh_if_quick(self) -> Snapshot | None:
+        """The graph of the files as they are now, or None if that would be a long wait."""
+        if not self._auto_update:
+            return self._stored()
+        with self._updating:
+            listing, before = discover(self.checkout), self._stored()
+            known = before.index.entries if before else {}
+            unread = sum(
+                path not in known or known[path].stamp not in (None, stamp)
+                for path, stamp in listing.sources.items()
+            )
+            if unread > QUICK_FILES:
+                return None
+            self._fold(listing, rescan=False)
+            return self._stored()
+
+    def is_as_indexed(self, snapshot: Snapshot, path: str) -> bool:
+        stamp = snapshot.index.entries[path].stamp
+        try:
+            return stamp == stamp_of((self.checkout.root / path).lstat())
+        except OSError:
+            return False
+
     def update(self, *, rescan: bool) -> Update:
         with self._updating:
             changes = self._fold(discover(self.checkout), rescan)
@@ -195,7 +223,8 @@ class Codebase:
     def _snapshot_of(self, index: Index, before: Snapshot | None = None) -> Snapshot:
         graph = CodeGraph(index, before.graph if before else None)
         lookup = Lookup(graph, self.checkout.root, index.summary.skipped)
-        return Snapshot(index, graph, lookup, Uses(graph))
+        locator = Locator(index, graph, lookup.names, before.locator if before else None)
+        return Snapshot(index, graph, lookup, Uses(graph), locator)
 
 
 def _check_pin(pinned: str, content_root: str) -> None:

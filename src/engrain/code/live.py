@@ -107,6 +107,17 @@ class LiveCodebase(Codebase):
         if self.updated or self.snapshot():
             self.update(rescan=False)
 
+    def fresh_if_quick(self) -> Snapshot | None:
+        if not (self.updated or self.snapshot()):
+            return None
+        if not self._updating.acquire(timeout=GRACE_SECONDS):
+            return None
+        try:
+            self.update(rescan=False)
+        finally:
+            self._updating.release()
+        return self.current()
+
     def update(self, *, rescan: bool) -> Update:
         while not self._updating.acquire(timeout=0.1):
             self._forward(self._building.stage, self._building.done, self._building.total)

@@ -1,0 +1,113 @@
+"""Shortlisting the symbols that an anchor may mean, from indexes alone: no source is read."""
+
+from __future__ import annotations
+
+import sys
+from functools import cached_property
+
+import numpy as np
+
+from engrain.base.anchors import Anchor
+from engrain.base.arrays import Ints, Mask
+from engrain.code.anchors.prints import chunks, last_name, members_of, syntax_of
+from engrain.code.extraction import KINDS
+from engrain.code.graph import CodeGraph
+from engrain.code.languages import language_of
+from engrain.code.names import NameIndex, module_of
+from engrain.search.terms import count_terms, hashed
+
+MOST_CLUES, LEAST_CLUES = 8, 3
+COMMON_WORD = 500
+"""A word that more symbols hold is a clue only for want of better, since it is slow to follow."""
+
+MEMBERS_READ = 20  # of a class or a file, for clues
+
+_FAMILIES = {"method": "function", "type": "class"}  # a refactoring turns each into the other
+_FAMILY_OF_KIND = np.array([KINDS.index(_FAMILIES.get(kind, kind)) for kind in KINDS])
+_CLUE_DIGITS = 16
+
+
+class Candidates:
+    def __init__(self, graph: CodeGraph, names: NameIndex) -> None:
+        self._graph, self._names = graph, names
+
+    def with_id(self, symbol: str) -> int | None:
+        path, name = parts_of(symbol)
+        if (file := self._files.get(path)) is None:
+            return None
+        place = self._graph.extractions[file].keys.find(hashed(name).to_bytes(8, sys.byteorder))
+        return None if place < 0 else int(self._graph.first_nodes[file]) + place // 8
+
+    def namesakes(self, anchor: Anchor, most: int) -> list[int]:
+        """Those with its last name, or if they are too many, with its whole name."""
+        path, name = parts_of(anchor.symbol)
+        nodes = np.array(self._names.named(last_name(name or module_of(path))), int)
+        nodes = nodes[self._are_like(nodes, anchor.kind)]
+        if len(nodes) > most:
+            nodes = nodes[self._keys[nodes] == np.uint64(hashed(name))]
+        return self._in_language(nodes, path) if len(nodes) <= most else []
+
+    def by_clues(self, anchor: Anchor, most: int) -> list[int]:
+        """Those that hold half of its rarest words or more, the best first."""
+        terms = np.array([int(own, 16) for own in chunks(anchor.clues, _CLUE_DIGITS)], np.uint64)
+        nodes, held = np.unique(self._holders(terms, anchor.kind)[1], return_counts=True)
+        enough = 2 * held >= len(terms)
+        best = nodes[enough][np.argsort(-held[enough], kind="stable")]
+        return self._in_language(best[:most], parts_of(anchor.symbol)[0])
+
+    def clues(self, node: int) -> str:
+        """Its rarest words, apart from its name and its comments."""
+        graph, symbol = self._graph, self._graph.symbol(node)
+        parts = [node, *members_of(graph, node)[:MEMBERS_READ]]
+        words = {token for part in parts for token in syntax_of(graph, part)}
+        terms = np.array(sorted(count_terms(" ".join(words - {last_name(symbol.name)}))), np.uint64)
+        which, holders = self._holders(terms, symbol.kind)
+        counts, own = np.bincount(which, minlength=len(terms)), which[holders == node]
+        rarest = own[np.argsort(counts[own], kind="stable")][:MOST_CLUES]
+        kept = rarest[: max(LEAST_CLUES, int((counts[rarest] <= COMMON_WORD).sum()))]
+        return "".join(f"{term:016x}" for term in terms[kept].tolist())
+
+    def _holders(self, terms: Ints, kind: str) -> tuple[Ints, Ints]:
+        """Sorted pairs of an index into `terms` and a node of this kind that holds the term."""
+        graph = self._graph
+        if not len(terms):
+            return np.empty(0, int), np.empty(0, int)
+        which, nodes = graph.words.bodies.holders(terms, sys.maxsize)
+        if kind == "file":
+            nodes = graph.first_nodes[graph.file_of[nodes]]
+        elif kind in ("class", "module"):  # which hold what their members do
+            is_member = ~self._are_like(nodes, kind) & (graph.parents[nodes] >= 0)
+            nodes = np.where(is_member, graph.parents[nodes], nodes)
+        fit = self._are_like(nodes, kind)
+        which, nodes = np.divmod(np.unique(which[fit] * len(graph) + nodes[fit]), len(graph))
+        return which, nodes
+
+    def _are_like(self, nodes: Ints, kind: str) -> Mask:
+        family = _FAMILY_OF_KIND[KINDS.index(kind)] if kind in KINDS else -1
+        alike: Mask = _FAMILY_OF_KIND[self._graph.kinds[nodes]] == family
+        return alike
+
+    def _in_language(self, nodes: Ints, path: str) -> list[int]:
+        return [node for node in nodes.tolist() if _kin(self._graph.path(node)) == _kin(path)]
+
+    @cached_property
+    def _files(self) -> dict[str, int]:
+        return {path: file for file, path in enumerate(self._graph.paths)}
+
+    @cached_property
+    def _keys(self) -> Ints:
+        return np.frombuffer(b"".join(own.keys for own in self._graph.extractions), np.uint64)
+
+
+def parts_of(symbol: str) -> tuple[str, str]:
+    """The path and the name in an id. Either may itself hold the separator."""
+    path, _, name = symbol.partition("::")
+    while name and not language_of(path):
+        more, _, name = name.partition("::")
+        path += f"::{more}"
+    return path, name
+
+
+def _kin(path: str) -> str | None:
+    language = language_of(path)
+    return language.kin if language else None

@@ -1,0 +1,177 @@
+"""Anchoring a symbol of one snapshot, and finding in it what was anchored in any other.
+
+An answer depends on the anchor and the snapshot alone, never on the snapshots in between.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable
+from posixpath import basename
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from engrain.base.anchors import About, Anchor, Anchors, Tie, TieState
+from engrain.code.anchors.candidates import Candidates, parts_of
+from engrain.code.anchors.prints import VERSION, Print, chunks, last_name, likeness, print_of
+from engrain.code.cache import Index
+from engrain.code.graph import CodeGraph
+from engrain.code.names import NameIndex
+from engrain.code.testfiles import is_test
+
+CANDIDATES = 6
+"""How many are read for a lost symbol, by name and again by words. An anchor notes twice as many
+as `others`, so that none that was there all along can move up into the list."""
+
+ALIKE_WITH_ITS_NAME = 0.3
+"""The likeness at which a namesake is the symbol itself, edited..."""
+ALIKE, AHEAD = 0.45, 0.1
+"""...and at which another is worth a guess, if it is this far ahead of the next."""
+
+REMEMBERED = 50_000  # prints, and places
+
+_ID_DIGITS = 8
+
+
+class Place(NamedTuple):
+    node: int
+    anchor: Anchor  # the one that led there
+    is_guess: bool = False
+
+
+class Locator:
+    def __init__(
+        self, index: Index, graph: CodeGraph, names: NameIndex, before: Locator | None
+    ) -> None:
+        """It does no work until it is asked. What `before` has read of any file is carried over."""
+        self._entries, self._graph = index.entries, graph
+        self._candidates = Candidates(graph, names)
+        self._prints: dict[tuple[bytes, int, str], Print] = before._prints if before else {}
+        self._places: dict[Anchors, Place | None] = {}
+
+    def anchor(self, node: int) -> Anchor:
+        graph, symbol = self._graph, self._graph.id(node)
+        own = self._print(node, symbol)
+        anchor = Anchor(
+            symbol=symbol,
+            kind=graph.symbol(node).kind,
+            version=VERSION,
+            hash=own.hash,
+            sketch=own.sketch,
+            clues=self._candidates.clues(node),
+        )
+        others = self._shortlist(anchor, 2 * CANDIDATES + 1) - {node}
+        return replace(anchor, others="".join(sorted(_id_hash(graph.id(n)) for n in others)))
+
+    def place(self, anchors: Anchors) -> Place | None:
+        """Where the symbol is now. While it keeps its id, no source is read."""
+        try:
+            return self._places[anchors]
+        except KeyError:
+            if len(self._places) > REMEMBERED:
+                self._places.clear()
+            found = self._places[anchors] = self._find(anchors)
+            return found
+
+    def ties(self, about: About) -> tuple[Tie, ...]:
+        """How each stands here. One that was confirmed to be gone, and is, is left out."""
+        return tuple(filter(None, map(self.tie, about)))
+
+    def tie(self, anchors: Anchors) -> Tie | None:
+        if (place := self.place(anchors)) is None:
+            latest = anchors[0]
+            return None if latest.may_be_gone else Tie(symbol=latest.symbol, state="gone")
+        state: TieState = "guessed"
+        if not place.is_guess:
+            state = "current" if any(self._holds(own, place.node) for own in anchors) else "changed"
+        symbol, was = self._graph.id(place.node), place.anchor.symbol
+        return Tie(symbol=symbol, state=state, was=None if was == symbol else was)
+
+    def _holds(self, anchor: Anchor, node: int) -> bool:
+        """A file is edited too often for a mark to mean anything."""
+        if anchor.version != VERSION or anchor.kind == "file":
+            return True
+        return self._print(node, anchor.symbol).hash == anchor.hash
+
+    def _find(self, anchors: Anchors) -> Place | None:
+        for anchor in anchors:
+            if (node := self._candidates.with_id(anchor.symbol)) is not None:
+                return Place(node, anchor)
+        guess = None
+        for anchor in anchors:
+            if (place := self._follow(anchor)) and not place.is_guess:
+                return place
+            guess = guess or place
+        return None if anchors[0].may_be_gone else guess
+
+    def _follow(self, anchor: Anchor) -> Place | None:
+        """By a unique hash, else a unique name, else the sketch."""
+        graph, (path, name) = self._graph, parts_of(anchor.symbol)
+        if anchor.version != VERSION:
+            nodes = self._candidates.namesakes(anchor, 1)
+            return Place(nodes[0], anchor, is_guess=True) if nodes else None
+        others = set(chunks(anchor.others, _ID_DIGITS))
+        found = {
+            node: self._print(node, anchor.symbol)
+            for node in sorted(self._shortlist(anchor, CANDIDATES))
+            if _id_hash(graph.id(node)) not in others
+        }
+
+        def has_its_name(node: int) -> bool:
+            return graph.symbol(node).name == name if name else has_its_file_name(node)
+
+        def has_its_file_name(node: int) -> bool:
+            return basename(graph.path(node)) == basename(path)
+
+        def is_in_its_file(node: int) -> bool:
+            return graph.path(node) == path
+
+        same = [node for node, own in found.items() if own.hash == anchor.hash]
+        named = [node for node in same if has_its_name(node)]
+        if sure := named or [node for node in same if not found[node].is_trivial]:
+            nearest = _narrowed(sure, is_in_its_file, has_its_file_name)
+            return Place(nearest[0], anchor, is_guess=len(sure) > 1)
+
+        alike = {
+            node: likeness(anchor.sketch, own.sketch)
+            for node, own in found.items()
+            if is_test(graph.path(node)) == is_test(path)
+            and (not own.is_trivial or has_its_name(node) or is_in_its_file(node))
+        }
+        alike |= {node: 1 for node in same if node in alike}
+        namesakes = [node for node in alike if has_its_name(node)] or [
+            node for node in alike if name and last_name(graph.symbol(node).name) == last_name(name)
+        ]
+        only = namesakes[0] if len(namesakes) == 1 else None
+        if only is not None and alike[only] >= ALIKE_WITH_ITS_NAME:
+            return Place(only, anchor, is_guess=found[only].is_trivial)
+        best, second, *_ = *sorted(alike.values(), reverse=True), 0, 0
+        if best >= ALIKE and best - second >= AHEAD:
+            return Place(max(alike, key=alike.__getitem__), anchor, is_guess=True)
+        return Place(only, anchor, True) if only is not None and has_its_name(only) else None
+
+    def _shortlist(self, anchor: Anchor, most: int) -> set[int]:
+        return {*self._candidates.namesakes(anchor, most), *self._candidates.by_clues(anchor, most)}
+
+    def _print(self, node: int, was: str) -> Print:
+        """Its former name is blanked too: a rename leaves that wherever it meant something else."""
+        graph, file = self._graph, int(self._graph.file_of[node])
+        former = last_name(parts_of(was)[1])
+        key = self._entries[graph.paths[file]].digest, node - int(graph.first_nodes[file]), former
+        if (found := self._prints.get(key)) is None:
+            if len(self._prints) > REMEMBERED:
+                self._prints.clear()
+            names = former, last_name(graph.symbol(node).name)
+            found = self._prints[key] = print_of(graph, node, names)
+        return found
+
+
+def _narrowed(nodes: list[int], *tests: Callable[[int], bool]) -> list[int]:
+    for test in tests:
+        nodes = list(filter(test, nodes)) or nodes
+    return nodes
+
+
+def _id_hash(symbol: str) -> str:
+    return f"{zlib.crc32(symbol.encode()):08x}"
