@@ -64,6 +64,11 @@ def test_a_session_is_told_each_thing_once_until_it_is_compacted(known):
     told = hook(known, "UserPromptSubmit", **asked)
     assert "by hand" in told and "Never skip" in told and "Never push" not in told
     assert "No longer holds: Invoices are numbered by the ledger" in told
+    result(known, "remember", "Amounts are in cents", "--about", "vat")
+    write(known, {"shop/tax.py": "def vat(euros): ..."})
+    result(known, "update")
+    told = hook(known, "UserPromptSubmit", prompt="Are amounts in cents?")
+    assert "about shop/tax.py::vat (written for older code)] Amounts" in told
     result(known, "retract", "m2")
     assert "No longer holds: Never push" in hook(known, "UserPromptSubmit", prompt="thanks")
     assert hook(known, "UserPromptSubmit", prompt="thanks") == ""
@@ -148,7 +153,7 @@ def test_with_the_real_model_only_what_bears_on_the_prompt_is_given(tmp_path):
             vantage = engine._vantage
             reader = vantage.access.reader((), ())
             request = Request.checked(prompt, (), 500, "fixed", "greedy", 2, "s", reader, None, len)
-            return reminders(request, vantage, set()).ids
+            return reminders(request, vantage, set(), None).ids
 
         assert given("Why do the integration tests fail on my laptop?") == ["m2"]
         assert given("When do we ship the next release?") == ["m3"]

@@ -47,9 +47,8 @@ def test_the_main_job_over_each_protocol(shop, mode, version):
     async def talk(call, client):
         assert client.protocol_version == version and "remember" in client.instructions
         tools = (await client.list_tools()).tools
-        assert {"context", "remember", "recall"} <= {tool.name for tool in tools} and len(
-            tools
-        ) <= 8
+        assert {"context", "remember", "recall"} <= {tool.name for tool in tools}
+        assert len(tools) <= 9
         listing = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
         assert len(json.dumps(listing)) < 7000  # of 8 KB, to leave room for more
         assert "Remembered m1" in await call("remember", text="VAT is 20%", key="vat")
@@ -104,6 +103,8 @@ def test_it_says_building_follows_edits_and_outlives_its_daemon(shop, tmp_path):
         text = await call("context", query="vat")
         assert "rounded once" in text and "graph_state: building (" in text
         assert "still building" in await call("explain", symbol="vat")
+        assert "Nothing was written" in await call("remember", fails=True, text="x", about="vat")
+        assert "not tied to the code" in await call("remember", text="`vat` takes cents")
         (tmp_path / "go").touch()
         await ready(call)
         pinned = (await client.call_tool("query", {"text": "vat"})).meta["content_root"]
@@ -115,6 +116,42 @@ def test_it_says_building_follows_edits_and_outlives_its_daemon(shop, tmp_path):
         assert "moved on" in await call("query", fails=True, text="duty", content_root=pinned)
 
     session(shop, talk, cwd=tmp_path, CLAUDE_PROJECT_DIR=str(shop), **stalled_git(tmp_path))
+
+
+def test_a_memory_follows_its_function_and_is_marked_only_when_the_logic_changes(shop):
+    moved = "def vat(amount):\n    return amount * RATE\n"
+    steps = [
+        ({"shop/tax.py": "RATE = 0.2\n", "shop/levy.py": moved}, False),
+        ({"shop/levy.py": "def vat(\n\tamount,\n):\n\t# Tax.\n\treturn (amount*RATE)\n"}, False),
+        ({"shop/levy.py": moved.replace("*", "/")}, True),
+        ({"shop/levy.py": moved}, False),
+    ]
+
+    async def check(call, is_marked):
+        for text in [
+            await call("recall", query="cents"),
+            await call("explain", symbol="vat"),
+            await call("impact", symbol="vat"),
+        ]:
+            assert "Amounts are in cents" in text and "about shop/levy.py::vat" in text
+            assert ("written for older code" in text) == is_marked
+        assert ("in cents" in await call("recall", stale=True)) == is_marked
+
+    async def talk(call, client):
+        await ready(call)
+        said = await call("remember", text="Amounts are in cents", about=["vat"])
+        assert "It is about shop/tax.py::vat." in said
+        for files, is_marked in steps:
+            write(shop, files)
+            await call("update")
+            await check(call, is_marked)
+        write(shop, steps[2][0])  # the watcher is not waited for
+        assert "Confirmed m1" in await call("confirm", id="m1")
+        await check(call, False)
+        write(shop, {"shop/duty.py": "def import_duty(amount): return amount * DUTY"})
+        assert "shop/duty.py::import_duty" in await call("remember", text="import_duty is new")
+
+    session(shop, talk)
 
 
 def test_a_whole_reply_fits_its_budget_and_no_watch_waits_for_update(shop):

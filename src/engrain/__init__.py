@@ -7,6 +7,7 @@ from engrain.base.version import VERSION as __version__
 
 if _TYPE_CHECKING:
     from engrain.async_engine import AsyncEngine
+    from engrain.base.anchors import Tie
     from engrain.base.errors import EngrainError
     from engrain.code.results import Update
     from engrain.config import Config
@@ -49,6 +50,7 @@ __all__ = [
     "Page",
     "Retracted",
     "Status",
+    "Tie",
     "Update",
     "Written",
     "__version__",
@@ -59,6 +61,7 @@ __all__ = [
 # Imported on first use: the CLI and the parser processes must not pay for NumPy to start.
 _HOMES = {
     "async_engine": ("AsyncEngine",),
+    "base.anchors": ("Tie",),
     "base.errors": ("EngrainError",),
     "code.results": ("Update",),
     "config": ("Config",),

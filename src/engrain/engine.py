@@ -47,6 +47,8 @@ from engrain.questions.query import query
 from engrain.questions.reply import Reply
 from engrain.questions.results import CallPath, Explanation, Impact, Matches
 from engrain.status import Status
+from engrain.ties.reading import marked, stale_hits, with_conflicts_marked
+from engrain.ties.tying import tying_for_confirming, tying_for_fact
 from engrain.transfer import importing, logs
 
 MAX_HITS = 10_000
@@ -124,6 +126,7 @@ class Engine:
         key: str | None = None,
         supersedes: Iterable[str] = (),
         depends_on: Iterable[str] = (),
+        about: Iterable[str] = (),
         authority: int | str | None = None,
         scope: str = "global",
         audience: Iterable[str] = (),
@@ -133,8 +136,10 @@ class Engine:
         source: str | None = None,
     ) -> Written:
         """Remember a fact. The authority is "user" by default, or that of an `acting_as` view."""
+        vantage, supersedes = self._vantage, checks.names("supersedes", supersedes)
+        tying = tying_for_fact(vantage, self._codebase, text, about, key, scope, supersedes)
         with self._writing() as writer:
-            return writer.fact(
+            written = writer.fact(
                 text,
                 kind,
                 key=key,
@@ -147,7 +152,9 @@ class Engine:
                 at=at,
                 expires=expires,
                 source=source,
+                tying=tying,
             )
+        return with_conflicts_marked(written, vantage, tying.code)
 
     def ingest_turn(
         self,
@@ -170,10 +177,13 @@ class Engine:
         with self._writing() as writer:
             return writer.retract(id)
 
-    def confirm(self, id: str, *, authority: int | str | None = None) -> Written:
-        """Vouch for a fact as of now: one that was outranked, withheld or is simply old."""
+    def confirm(
+        self, id: str, *, about: Iterable[str] = (), authority: int | str | None = None
+    ) -> Written:
+        """Vouch for a fact as of now, and for the code as it is. `about` replaces its ties."""
+        tying = tying_for_confirming(self._vantage, self._codebase, id, about)
         with self._writing() as writer:
-            return writer.confirm(id, authority)
+            return writer.confirm(id, authority, tying)
 
     def forget(
         self,
@@ -219,18 +229,26 @@ class Engine:
 
     def retrieve(
         self,
-        query: str,
+        query: str | None = None,
         k: int = 5,
         *,
+        stale: bool = False,
         scopes: Iterable[str] = (),
         roles: Iterable[str] = (),
         now: When | None = None,
     ) -> list[Hit]:
-        """The `k` current memories that bear most on the query, best first."""
-        vantage = self._vantage
-        query, k = checks.query(query), checks.number("k", k, 1, MAX_HITS)
-        reader = vantage.access.reader(scopes, roles)
-        return search.retrieve(vantage, query, k, reader, vantage.now(now))
+        """The `k` current memories that bear most on the query, best first.
+
+        With `stale`, only those whose code has changed or gone, and the query is optional.
+        """
+        vantage, k = self._vantage, checks.number("k", k, 1, MAX_HITS)
+        reader, when = vantage.access.reader(scopes, roles), vantage.now(now)
+        if stale:
+            return stale_hits(vantage, self._project("stale"), query, k, reader, when)
+        if query is None:
+            raise EngrainError("Say what to recall: give a query, or ask for the stale memories.")
+        hits = search.retrieve(vantage, checks.query(query), k, reader, when)
+        return marked(hits, vantage, self._codebase)
 
     def build_context(
         self,
@@ -265,13 +283,15 @@ class Engine:
         """One memory, current or not."""
         space, own_id = self._vantage.locate(id)
         with self._vantage.records(space) as records:
-            return records.get(own_id)
+            memory = records.get(own_id)
+        return marked([memory], self._vantage, self._codebase)[0]
 
     def history(self, id_or_key: str, *, scope: str = "global") -> list[Memory]:
         """Every value that a key, or a fact and those it replaced or lost to, has had, in order."""
         space, name = self._vantage.locate(id_or_key)
         with self._vantage.records(space) as records:
-            return records.history(name, scope)
+            values = records.history(name, scope)
+        return marked(values, self._vantage, self._codebase)
 
     def memories(
         self,
@@ -290,7 +310,8 @@ class Engine:
         """A page of the current memories in the order written; with `past`, of all of them."""
         fields = {"key": key, "source": source, "session": session}
         with self._vantage.records() as records:
-            return records.page(kind, fields, since, before, past, scopes, after, limit)
+            page = records.page(kind, fields, since, before, past, scopes, after, limit)
+        return Page(items=tuple(marked(page.items, self._vantage, self._codebase)), next=page.next)
 
     @property
     def frontier(self) -> int:
@@ -347,7 +368,8 @@ class Engine:
         self, symbol: str, *, budget: int = 4000, content_root: str | None = None
     ) -> Explanation:
         """A symbol's source, its certain and possible callers, its callees and its relatives."""
-        return explain(self._code("explain", content_root), symbol, self._reply(budget))
+        code = self._code("explain", content_root)
+        return explain(code, self._vantage, symbol, self._reply(budget))
 
     def impact(
         self,
@@ -359,9 +381,8 @@ class Engine:
         content_root: str | None = None,
     ) -> Impact:
         """What depends on these symbols, or on all that differs from the git ref `diff`."""
-        return impact(
-            self._project("impact"), symbol, diff, depth, content_root, self._reply(budget)
-        )
+        code, reply = self._project("impact"), self._reply(budget)
+        return impact(code, self._vantage, symbol, diff, depth, content_root, reply)
 
     def path(
         self, a: str, b: str, *, budget: int = 4000, content_root: str | None = None

@@ -8,6 +8,7 @@ from itertools import islice
 from msgspec import Struct
 
 from engrain.base import moments
+from engrain.code.codebase import Snapshot
 from engrain.context.assembly import Basket
 from engrain.context.layers import Layer, Piece, arranged, labelled, render
 from engrain.context.memory_pieces import MemoryPieces
@@ -34,12 +35,14 @@ class Briefing(Struct, frozen=True):
     ids: list[str]
 
 
-def reminders(request: Request, vantage: Vantage, given: set[str]) -> Briefing:
+def reminders(
+    request: Request, vantage: Vantage, given: set[str], code: Snapshot | None
+) -> Briefing:
     """Never one that was `given` before, nor a turn of the session itself."""
     basket = Basket(request.count_tokens, request.budget)
     with searching(vantage, request.query, request.reader, request.now, _CONSIDERED) as parts:
         found = parts[0]
-        memories = MemoryPieces(0, found, rank(found, CORE_HOPS, adaptive=False))
+        memories = MemoryPieces(0, found, rank(found, CORE_HOPS, adaptive=False), code)
         least = LEAST_BY_MEANING if found.embedder else LEAST_BY_WORDS
         least = max(least, LEAST_SHARE * memories.scores.max(initial=0))
         matches = (

@@ -8,11 +8,14 @@ from functools import cache
 import numpy as np
 
 from engrain.base import moments
+from engrain.base.anchors import described
 from engrain.base.arrays import Ints, ranked
+from engrain.code.codebase import Snapshot
 from engrain.context.layers import Layer, Piece, labelled, listing
 from engrain.graph.ranking import Ranking
 from engrain.memory.events import AUTHORITIES, GLOBAL, Fact, Summary, Turn, authority_name, kind_of
 from engrain.memory.findings import MemoryFindings
+from engrain.ties.reading import ties_in
 
 _LAYER_OF_KIND = {"fact": Layer.FACTS, "identity": Layer.IDENTITY, "environment": Layer.ENVIRONMENT}
 
@@ -20,8 +23,11 @@ _LAYER_OF_KIND = {"fact": Layer.FACTS, "identity": Layer.IDENTITY, "environment"
 class MemoryPieces:
     """Its lists of nodes hold only what may be shown, the most deserving first."""
 
-    def __init__(self, part: int, found: MemoryFindings, ranking: Ranking) -> None:
-        self.part, self.found, self.ranking = part, found, ranking
+    def __init__(
+        self, part: int, found: MemoryFindings, ranking: Ranking, code: Snapshot | None = None
+    ) -> None:
+        """Without `code`, a fact's label says that its ties were not checked."""
+        self.part, self.found, self.ranking, self._code = part, found, ranking, code
         self._view, self._state = found.view, found.view.state
         self.scores = ranking.scores(len(self._view.known))
         self.piece = cache(self._piece)
@@ -94,7 +100,9 @@ class MemoryPieces:
             notes.append(f"in {entry.scope}")
         if self.found.prefix:
             notes.append(f"from {self.found.prefix[:-1]}")
-        return f"[{', '.join(notes)}]"
+        if isinstance(entry, Fact) and entry.about:
+            notes.append(described(ties_in(self._code, entry.about)))
+        return f"[{', '.join(filter(None, notes))}]"
 
     def _review(self, node: int, fact: Fact) -> str:
         """Names a conclusion that has lost its ground, without repeating it."""

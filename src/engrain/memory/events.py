@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from engrain.base import checks
+from engrain.base.anchors import About
 from engrain.base.errors import EngrainError
 
 FactKind = Literal["fact", "identity", "environment"]
@@ -42,6 +43,7 @@ class Fact(_Event, frozen=True, tag="fact"):
     constraint: bool = False
     expires: int | None = None
     source: str | None = None
+    about: About = ()
 
 
 class Restatement(_Event, frozen=True, tag="restatement"):
@@ -55,6 +57,8 @@ class Restatement(_Event, frozen=True, tag="restatement"):
     depends_on: tuple[int, ...] = ()
     constraint: bool = False
     expires: int | None = None
+    about: About | None = None
+    """None leaves its ties as they were."""
 
 
 class Turn(_Event, frozen=True, tag="turn"):
@@ -102,7 +106,7 @@ def tombstone(entry: Entry) -> Entry:
     """What is left of a forgotten memory: numbers, so that no other memory's standing changes."""
     erased = replace(entry, text="", scope=GLOBAL, audience=())
     if isinstance(erased, Fact):
-        return replace(erased, key=None, source=None)
+        return replace(erased, key=None, source=None, about=())
     erased = replace(erased, session="")
     return replace(erased, speaker="") if isinstance(erased, Turn) else erased
 

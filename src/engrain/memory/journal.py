@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import msgspec
+import numpy as np
+from msgspec.structs import replace
 
 from engrain.base import moments
 from engrain.base.errors import CLOSED, EngrainError
@@ -119,12 +121,15 @@ class Journal:
 
     def _tombstones(self, log: Log, positions: Sequence[int]) -> dict[int, str]:
         """From the events as they were written: the state's entries have since been restated."""
-        wanted, found = set(positions), {}
+        restating = np.flatnonzero(np.isin(self._state.subject.values, positions)).tolist()
+        wanted, found = {*positions, *restating}, {}
         for record in log.read(self.namespace, min(wanted) - 1, max(wanted)):
             if record.position in wanted:
-                entry = events.decode(record.body)
-                assert isinstance(entry, events.Entry)
-                found[record.position] = events.encode(events.tombstone(entry))
+                event = events.decode(record.body)
+                if isinstance(event, events.Entry):
+                    found[record.position] = events.encode(events.tombstone(event))
+                elif isinstance(event, events.Restatement) and event.about:
+                    found[record.position] = events.encode(replace(event, about=None))
         return found
 
     def _caught_up(self, log: Log) -> State:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from engrain.base import checks, moments
+from engrain.base.anchors import unchecked
 from engrain.base.errors import EngrainError
 from engrain.base.moments import When
 from engrain.memory import events
@@ -105,6 +106,7 @@ class Records:
             session=None if isinstance(entry, Fact) else entry.session,
             depends_on=self.ids(state.premises.get(position, ())),
             replaced_by=next(iter(self.ids([rival])), None),
+            about=unchecked(fact.about) if fact else (),
         )
 
     def ids(self, positions: Iterable[int]) -> tuple[str, ...]:

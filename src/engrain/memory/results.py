@@ -8,6 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from engrain.base.anchors import Tie
+
 Standing = Literal[
     "current",
     "scheduled",
@@ -39,6 +41,7 @@ class Memory(Struct, frozen=True, kw_only=True):
     depends_on: tuple[str, ...] = ()
     replaced_by: str | None = None
     """The fact that superseded or outranked it."""
+    about: tuple[Tie, ...] = ()
 
 
 class Written(Struct, frozen=True, kw_only=True):
@@ -53,7 +56,9 @@ class Written(Struct, frozen=True, kw_only=True):
     redacted: tuple[str, ...] = ()
     """The kinds of secret that were taken out before it was stored."""
     warnings: tuple[str, ...] = ()
-    """What it lacks that a fact which it replaced had: an audience, or being a constraint."""
+    """What it lacks that a fact which it replaced had, and any tie that could not be made."""
+    about: tuple[Tie, ...] = ()
+    """The code that it is now tied to."""
 
 
 class Hit(Struct, frozen=True, kw_only=True):
@@ -65,6 +70,7 @@ class Hit(Struct, frozen=True, kw_only=True):
     at: datetime
     key: str | None = None
     speaker: str | None = None
+    about: tuple[Tie, ...] = ()
 
 
 class Page(Struct, frozen=True, kw_only=True):

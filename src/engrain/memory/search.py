@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from engrain.base import moments
+from engrain.base.anchors import unchecked
 from engrain.base.arrays import best
 from engrain.base.errors import logger
 from engrain.graph.gather import CORE_HOPS
-from engrain.graph.ranking import Ranking, rank
+from engrain.graph.ranking import rank
 from engrain.inference.embedder import WORDS_ALONE
 from engrain.memory.access import Reader
 from engrain.memory.events import Fact, Turn, kind_of
@@ -51,7 +52,11 @@ def retrieve(vantage: Vantage, query: str, k: int, reader: Reader, now: int | No
             scores = ranking.pool_scores * found.view.current[nodes]
             leaders += [(float(scores[n]), found, ranking, int(nodes[n])) for n in best(scores, k)]
         leaders.sort(key=lambda leader: -leader[0])
-        return [_hit(*leader) for leader in leaders[:k] if leader[0] >= LEAST_SHARE * leaders[0][0]]
+        return [
+            hit(found, node, score, ranking.why(node, found))
+            for score, found, ranking, node in leaders[:k]
+            if score >= LEAST_SHARE * leaders[0][0]
+        ]
 
 
 def _is_ready(space: Space, query: str, patience: float | None) -> bool:
@@ -73,15 +78,16 @@ def _run_the_model(space: Space, query: str) -> None:
             space.meanings.prepare(len(asked[0].vector))
 
 
-def _hit(score: float, found: MemoryFindings, ranking: Ranking, node: int) -> Hit:
+def hit(found: MemoryFindings, node: int, score: float, why: str) -> Hit:
     entry = found.view.state.entry(node)
     return Hit(
         id=found.name(node),
         kind=kind_of(entry),
         text=found.text(node),
         score=score,
-        why=ranking.why(node, found),
+        why=why,
         at=moments.as_datetime(entry.at),
         key=entry.key if isinstance(entry, Fact) else None,
         speaker=entry.speaker if isinstance(entry, Turn) else None,
+        about=unchecked(entry.about) if isinstance(entry, Fact) else (),
     )

@@ -61,6 +61,7 @@ class State:
         self.labels: dict[Label, int] = {(GLOBAL, ()): 0, ERASED: 1}
         self.by_kind: dict[str, list[int]] = defaultdict(list)
         self.constraints: list[int] = []
+        self.tied: set[int] = set()  # the facts that are about code
         self.erased: list[int] = []  # in the order that they were, for the indexes to follow
         self.premises: dict[int, tuple[int, ...]] = {}
         self.dependents: dict[int, list[int]] = {}
@@ -179,6 +180,7 @@ class State:
                 if not self._keyless[_wording(entry)]:
                     del self._keyless[_wording(entry)]
         self.erased += gone
+        self.tied -= gone.keys()
         turns = {row: entry for row, entry in gone.items() if isinstance(entry, Turn)}
         self.conversations.remove(turns, {turn.session for turn in turns.values()})
         keyed = {e.slot: (e.scope, e.key) for e in gone.values() if isinstance(e, Fact) and e.key}
@@ -205,6 +207,8 @@ class State:
         self.is_fact[position] = True
         if entry.constraint:
             self.constraints.append(position)
+        if entry.about:
+            self.tied.add(position)
         if entry.slot:
             if entry.slot not in self.timelines:
                 self.timelines[entry.slot] = Timeline()
@@ -226,6 +230,8 @@ class State:
                 self._record(timeline.insert(_claim(event.fact, event.fact, old), self._endings))
         if event.constraint and not old.constraint:
             self.constraints.append(event.fact)
+        about = old.about if event.about is None or not old.text else event.about
+        (self.tied.add if about else self.tied.discard)(event.fact)
         self.entries[event.fact] = replace(
             old,
             at=event.at,
@@ -233,6 +239,7 @@ class State:
             depends_on=event.depends_on,
             constraint=event.constraint or old.constraint,
             expires=event.expires,
+            about=about,
         )
         self._rest_on(event.fact, event.depends_on)
         self._assert(position, event.fact, event)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from typing import Protocol
 
 from msgspec.structs import replace
 
 from engrain.base import checks, moments
+from engrain.base.anchors import About, Tie, unchecked
 from engrain.base.errors import EngrainError
 from engrain.base.moments import When
 from engrain.memory import events
@@ -20,6 +22,20 @@ from engrain.memory.redaction import redact
 from engrain.memory.results import Retracted, Written
 from engrain.memory.space import Space
 from engrain.memory.state import RETRACTED, State
+
+
+class Tying(Protocol):
+    """Decides what one write is about. Memory stores anchors, and cannot read code."""
+
+    warnings: list[str]
+
+    def for_new(self, replaced: About) -> About: ...
+
+    def for_restated(self, old: About) -> About: ...
+
+    def for_confirmed(self, old: About) -> About: ...
+
+    def ties(self, about: About) -> tuple[Tie, ...]: ...
 
 
 class Writer:
@@ -38,6 +54,13 @@ class Writer:
             self.secrets += kinds
         return text
 
+    def clean_ties(self, about: About) -> About:
+        """An id is made of names from a checkout, and is stored like any other text."""
+        return tuple(
+            tuple(replace(own, symbol=self.clean(checks.text("about", own.symbol))) for own in tie)
+            for tie in about
+        )
+
     def fact(
         self,
         text: str,
@@ -54,6 +77,7 @@ class Writer:
         expires: When | None = None,
         source: str | None = None,
         identity: bytes | None = None,
+        tying: Tying | None = None,
     ) -> Written:
         """With an `identity` the write is one row of an import, which wants no conflicts."""
         state, self.secrets = self.state, []
@@ -76,11 +100,17 @@ class Writer:
         fact = self._linked(fact, self._positions("supersedes", supersedes))
         rivals = self._rivals(fact)
         restatement = self._restatement(fact)
+        if tying and restatement:
+            restatement = self._retied(restatement, fact.authority, tying)
+        elif tying:
+            olds = (state.fact(row) for row in (*rivals, *fact.shadows))
+            replaced = tuple(tie for old in olds if self.access.knows(old) for tie in old.about)
+            fact = replace(fact, about=self.clean_ties(tying.for_new(replaced)))
         position = self.journal.append(restatement or fact, self.now, identity)
-        written = self._written(restatement.fact if restatement else position, rivals)
+        written = self._written(restatement.fact if restatement else position, rivals, tying)
         if restatement and written.status == "current":
             return replace(written, status="restated")
-        written = replace(written, warnings=tuple(self._losses(fact, rivals)))
+        written = replace(written, warnings=(*self._losses(fact, rivals), *written.warnings))
         if identity or written.status not in ("current", "scheduled"):
             return written
         # The writer is told only of facts that a reader of the new one could see as well.
@@ -132,7 +162,7 @@ class Writer:
             self.journal.append(Retraction((position,)), self.now)
         return Retracted(id=memory_id(position), withheld=self.records.ids(withheld))
 
-    def confirm(self, identifier: str, authority: int | str | None) -> Written:
+    def confirm(self, identifier: str, authority: int | str | None, tying: Tying) -> Written:
         state, position = self.state, self.access.position(self.state, identifier)
         self.access.require_authority_over(state, position, "confirm")
         fact, standing = state.entry(position), self.records.standing(position)
@@ -149,6 +179,8 @@ class Writer:
         rivals = self._rivals(fact)
         lost = standing == "outranked"  # so what it was meant to replace may still stand
         grounds = set(map(self._successor, fact.depends_on)) - {0, position, *rivals}
+        self.secrets = []
+        about = self.clean_ties(tying.for_confirmed(fact.about))
         confirmation = Restatement(
             fact=position,
             at=self.now,
@@ -158,10 +190,10 @@ class Writer:
             depends_on=tuple(sorted(grounds)),
             constraint=fact.constraint,
             expires=fact.expires,
+            about=None if about == fact.about else about,
         )
-        self.secrets = []
         self.journal.append(confirmation, self.now)
-        return self._written(position, rivals)
+        return self._written(position, rivals, tying)
 
     def slot_for(self, scope: str, key: str) -> int:
         """A key's slot. A writer who may not see into it gets another, as if it were not there."""
@@ -253,6 +285,17 @@ class Writer:
             expires=old.expires if amends.expires is None else amends.expires,
         )
 
+    def _retied(self, restatement: Restatement, authority: int, tying: Tying) -> Restatement:
+        old = self.state.fact(restatement.fact)
+        about = self.clean_ties(tying.for_restated(old.about))
+        if about == old.about:
+            return restatement
+        if authority < old.authority:  # or an echo could clear a mark that it may not confirm away
+            name = memory_id(restatement.fact)
+            tying.warnings.append(f"{name} has more authority, so its ties stay as they were.")
+            return restatement
+        return replace(restatement, about=about)
+
     def _successor(self, premise: int) -> int:
         """What a confirmed conclusion rests on in place of this premise, or 0."""
         state, seen = self.state, set()
@@ -261,14 +304,17 @@ class Writer:
             premise = state.replacement(premise)
         return 0 if premise in seen or state.is_withheld(premise, self.now) else premise
 
-    def _written(self, position: int, rivals: list[int]) -> Written:
-        status = self.records.standing(position)
+    def _written(self, position: int, rivals: list[int], tying: Tying | None = None) -> Written:
+        status, entry = self.records.standing(position), self.state.entry(position)
+        about = entry.about if isinstance(entry, Fact) else ()
         return Written(
             id=memory_id(position),
             status=status,
             replaced=self.records.ids(old for old in rivals if not self.state.holds(old, self.now)),
             lost_to=None if status == "current" else self.records.record(position).replaced_by,
             redacted=tuple(dict.fromkeys(self.secrets)),
+            about=tying.ties(about) if tying else unchecked(about),
+            warnings=tuple(tying.warnings) if tying else (),
         )
 
 

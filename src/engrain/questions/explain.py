@@ -10,6 +10,8 @@ from engrain.code.codebase import Snapshot
 from engrain.code.extraction import WHOLES
 from engrain.code.uses import Edge, Uses
 from engrain.graph.relations import Confidence, Relation
+from engrain.memory.vantage import Vantage
+from engrain.questions.remembered import Remembered, around
 from engrain.questions.reply import Mention, Reply, Section, listing, numbers, row, rows, short_name
 from engrain.questions.results import Explanation
 
@@ -27,7 +29,7 @@ _KINSHIP = {  # along the edge, and against it
 }
 
 
-def explain(code: Snapshot, symbol: str, reply: Reply) -> Explanation:
+def explain(code: Snapshot, vantage: Vantage, symbol: str, reply: Reply) -> Explanation:
     graph, uses, node = code.graph, code.uses, code.lookup.one(checks.name("symbol", symbol))
     callers = _once(_callers(uses, node))
     members = uses.members(node) if graph.symbol(node).kind in WHOLES else []
@@ -42,12 +44,15 @@ def explain(code: Snapshot, symbol: str, reply: Reply) -> Explanation:
     source = _source(code, node)
     sections = [listing(graph, *own, tests_last=not graph.in_tests[node]) for own in lists]
     unresolved = sum(len(call.lines) for call in uses.loose_calls_of(node))
-    fields = reply.fitted(graph, [source, *sections], _closing(code, node, callers, unresolved))
+    memories = Remembered(vantage, code, lambda: around(uses, [node]))
+    closing = _closing(code, node, callers, unresolved)
+    fields = reply.fitted(graph, [source, memories.section, *sections], closing)
     fields |= {section.name: rows(graph, section) for section in sections}
     return Explanation(
         symbol=row(graph, Mention(node)),
         source="\n".join(source.kept),
         unresolved_calls=unresolved,
+        memories=memories.shown(),
         **fields,
     )
 

@@ -15,8 +15,10 @@ from engrain.code.graph import symbol_id
 from engrain.code.testfiles import may_be_run
 from engrain.code.uses import Uses
 from engrain.graph.relations import Relation
+from engrain.memory.vantage import Vantage
 from engrain.questions.dependents import Dependents, Link
 from engrain.questions.fixtures import Fixtures, is_conftest
+from engrain.questions.remembered import Remembered, around
 from engrain.questions.reply import (
     Mention,
     Reply,
@@ -40,6 +42,7 @@ _STEPS_NAMED = 4
 
 def impact(
     codebase: Codebase,
+    vantage: Vantage,
     symbols: str | Iterable[str] | None,
     ref: str | None,
     depth: int | None,
@@ -82,13 +85,16 @@ def impact(
     unresolved = _unfollowed(uses, walk, dependents)
     closing = _closing(bool(changed or removed), bool(dependents), bool(tests), unresolved, ref)
     closing += _blind_spots(uses, found, named)
-    fields = reply.fitted(graph, [listed, gone, *sections], closing)
+    reach = [link.node for link in reached]
+    memories = Remembered(vantage, code, lambda: around(uses, list(changed), reach), removed)
+    fields = reply.fitted(graph, [listed, gone, memories.section, *sections], closing)
     return Impact(
         changed=rows(graph, listed),
         removed=tuple(gone.kept),
         dependents=tuple(row(graph, printer.mention(*entry)) for entry in sections[0].kept),
         tests=tuple(row(graph, printer.mention(*entry)) for entry in sections[1].kept),
         unresolved_calls=unresolved,
+        memories=memories.shown(),
         **fields,
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from engrain.code.results import GraphState
+from engrain.memory.results import Hit
 
 
 class Row(Struct, frozen=True, kw_only=True):
@@ -63,6 +64,8 @@ class Explanation(Answer, frozen=True, kw_only=True):
     relatives: tuple[Row, ...]
     references: tuple[Row, ...]
     members: tuple[Row, ...]
+    memories: tuple[Hit, ...]
+    """Those about it, its members, or what contains it."""
 
 
 class Impact(Answer, frozen=True, kw_only=True):
@@ -72,6 +75,8 @@ class Impact(Answer, frozen=True, kw_only=True):
     tests: tuple[Row, ...]
     unresolved_calls: int
     """The unlinked calls that name a dependent, and were not followed."""
+    memories: tuple[Hit, ...]
+    """Those about what changes, what contains that, or a dependent."""
 
 
 class CallPath(Answer, frozen=True, kw_only=True):

@@ -44,6 +44,16 @@ class Workplace:
         """A named store needs no project."""
         return self._view(with_code=self.store is None)
 
+    def memory_beside_code(self) -> Engine:
+        """For memories that may be about code. A named store takes no stray folder for that."""
+        if self.store is None or self.host:
+            return self.memory()
+        with suppress(EngrainError):
+            checkout = self.checkout()
+            if self.root is not None or checkout.repository or checkout.derived.is_dir():
+                return self.project()
+        return self.memory()
+
     def project(self) -> Engine:
         return self._view(with_code=True)
 

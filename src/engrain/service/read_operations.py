@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from engrain.base.text import escaped, one_line
 from engrain.memory.events import AUTHORITIES, GLOBAL, authority_name
 from engrain.memory.results import Hit, Memory, Page
 from engrain.service.operation import Operation, Workplace, about, as_lines
+
+HITS, STALE_HITS = 5, 50
 
 Scopes = Annotated[tuple[str, ...], about("a scope to read besides the global one", "SCOPE")]
 Roles = Annotated[tuple[str, ...], about("a role that the reader holds", "ROLE")]
@@ -25,14 +27,21 @@ class Recall(Operation[list[Hit]], frozen=True, kw_only=True):
     positional = ("query",)
     uses = ("include", "at")
 
-    query: Annotated[str, about("a question, or some words")]
-    k: Annotated[int, about("how many memories at most", "N")] = 5
+    query: Annotated[str | None, about("a question, or some words")] = None
+    k: Annotated[int | None, about(f"how many at most: {HITS}, or {STALE_HITS} if stale", "N")] = (
+        None
+    )
+    stale: Annotated[bool, about("only those whose code has changed or gone; needs no query")] = (
+        False
+    )
     scopes: Scopes = ()
     roles: Roles = ()
     now: Now = None
 
     def run(self, place: Workplace) -> list[Hit]:
-        hits = place.memory().retrieve(**asdict(self))
+        engine = place.project() if self.stale else place.memory_beside_code()
+        k = (STALE_HITS if self.stale else HITS) if self.k is None else self.k
+        hits = engine.retrieve(**asdict(replace(self, k=k)))
         if not hits:
             place.warn_if_empty()
         return hits
@@ -41,6 +50,8 @@ class Recall(Operation[list[Hit]], frozen=True, kw_only=True):
         return shown(result)
 
     def remark(self, result: list[Hit]) -> str:
+        if self.stale:
+            return "Confirm, replace or retract each." if result else "No stale memory was found."
         return "" if result else "No memory matches."
 
 
@@ -54,7 +65,7 @@ class Get(Operation[Memory], frozen=True, kw_only=True):
     id: Id
 
     def run(self, place: Workplace) -> Memory:
-        return place.memory().get(self.id)
+        return place.memory_beside_code().get(self.id)
 
     def show(self, result: Memory) -> str:
         return shown([result])
@@ -71,7 +82,7 @@ class History(Operation[list[Memory]], frozen=True, kw_only=True):
     scope: Annotated[str, about("the scope of the key")] = GLOBAL
 
     def run(self, place: Workplace) -> list[Memory]:
-        return place.memory().history(**asdict(self))
+        return place.memory_beside_code().history(**asdict(self))
 
     def show(self, result: list[Memory]) -> str:
         return shown(result)
@@ -100,7 +111,7 @@ class Memories(Operation[Page], frozen=True, kw_only=True):
     limit: Annotated[int, about("the size of the page", "N")] = 100
 
     def run(self, place: Workplace) -> Page:
-        return place.memory().memories(**asdict(self))
+        return place.memory_beside_code().memories(**asdict(self))
 
     def show(self, result: Page) -> str:
         return shown(result.items)
@@ -118,11 +129,13 @@ def shown(memories: Sequence[Memory | Hit]) -> str:
         speaker = f"{one_line(memory.speaker)}: " if memory.speaker else ""
         text = escaped(memory.text.replace("\r\n", "\n")).strip("\n").replace("\n", f"\n{margin}| ")
         notes = [memory.kind, memory.key and f"key {memory.key}", memory.at.date().isoformat()]
-        notes += (
-            [f"score {memory.score:.2f}", memory.why] if isinstance(memory, Hit) else _notes(memory)
-        )
+        if isinstance(memory, Hit):
+            notes += [f"score {memory.score:.2f}" * bool(memory.score), memory.why]
+        else:
+            notes += _notes(memory)
         lines.append(f"{one_line(memory.id):{width}}{speaker}{text or '[forgotten]'}")
         lines.append(f"{margin}({one_line(', '.join(filter(None, notes)))})")
+        lines += [f"{margin}about {one_line(str(tie))}" for tie in memory.about]
     return as_lines(lines)
 
 

@@ -17,6 +17,7 @@ from engrain.base.errors import EngrainError
 from engrain.base.files import path_of
 from engrain.base.progress import Progress
 from engrain.code.checkout import Checkout
+from engrain.code.codebase import Snapshot
 from engrain.code.live import LiveCodebase
 from engrain.config import Config
 from engrain.context.briefing import Briefing, reminders
@@ -65,7 +66,7 @@ class HostedEngine(Engine):
         return build_context(self._request(None, budget, None), self._vantage, None, None)
 
     def reminders(self, prompt: str, budget: int, session: str, given: set[str]) -> Briefing:
-        return reminders(self._request(prompt, budget, session), self._vantage, given)
+        return reminders(self._request(prompt, budget, session), self._vantage, given, self._ready)
 
     @property
     def has_lost_its_store(self) -> bool:
@@ -75,6 +76,11 @@ class HostedEngine(Engine):
         if not self._is_view:
             self._vantage.spaces.close()
             self._layers.close()
+
+    @property
+    def _ready(self) -> Snapshot | None:
+        """A hook has no time to wait for the graph."""
+        return self._codebase.current() if self._codebase else None
 
     def _warn_of_edits(self, paths: Iterable[str]) -> None:
         if self._resident.code:

@@ -17,6 +17,8 @@ Authority = Annotated[
     str | None, about("tool, agent, user (the default), policy or a number", "WHO")
 ]
 
+Symbols = Annotated[tuple[str, ...], about("a symbol or file that the fact is about", "SYMBOL")]
+
 _IDS_SHOWN = 10
 _OUTCOMES = {
     "current": "Remembered {id}",
@@ -44,6 +46,7 @@ class Remember(Operation[Written], frozen=True, kw_only=True):
     )
     supersedes: Annotated[tuple[str, ...], about("a fact that this one replaces", "ID")] = ()
     depends_on: Annotated[tuple[str, ...], about("a fact that this one rests on", "ID")] = ()
+    about: Symbols = ()
     authority: Authority = None
     scope: Annotated[str, about("only readers who name this scope see the fact")] = "global"
     audience: Annotated[tuple[str, ...], about("a role that may see the fact", "ROLE")] = ()
@@ -53,7 +56,8 @@ class Remember(Operation[Written], frozen=True, kw_only=True):
     source: Annotated[str | None, about("where it came from")] = None
 
     def run(self, place: Workplace) -> Written:
-        return place.memory().ingest_fact(**asdict(self))
+        engine = place.project() if self.about else place.memory_beside_code()
+        return engine.ingest_fact(**asdict(self))
 
     def show(self, result: Written) -> str:
         return _outcome(result, _OUTCOMES[result.status])
@@ -67,10 +71,12 @@ class Confirm(Operation[Written], frozen=True, kw_only=True):
     writes = True
 
     id: Id
+    about: Annotated[tuple[str, ...], about("tie it to this code instead", "SYMBOL")] = ()
     authority: Authority = None
 
     def run(self, place: Workplace) -> Written:
-        return place.memory().confirm(**asdict(self))
+        engine = place.project() if self.about else place.memory_beside_code()
+        return engine.confirm(**asdict(self))
 
     def show(self, result: Written) -> str:
         confirmed = result.status == "current"
@@ -143,6 +149,7 @@ class Compact(Operation[Compacted], frozen=True, kw_only=True):
 def _outcome(result: Written, form: str) -> str:
     replacing = f", replacing {_ids(result.replaced)}" if result.replaced else ""
     said = form.format(id=result.id, lost_to=result.lost_to or "another fact") + f"{replacing}.\n"
+    said += as_lines([f"It is about {one_line(str(tie))}." for tie in result.about])
     if result.redacted:
         said += f"Redacted before storing: {', '.join(result.redacted)}.\n"
     said += as_lines([one_line(warning) for warning in result.warnings])

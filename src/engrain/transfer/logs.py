@@ -112,6 +112,8 @@ class Merge:
         }
         if isinstance(event, Restatement):
             links["fact"] = self._here(event.fact, Fact)
+            if not self._state.entry(links["fact"]).text:  # its anchors were forgotten with it
+                links["about"] = None
         elif isinstance(event, Fact):
             links["slot"] = self._slot(event)
         elif isinstance(event, Retraction | Forgetting | Summary) and not all(links.values()):
@@ -158,6 +160,8 @@ class Merge:
                 events.authority_level(value)
             elif name == "audience":
                 fields[name] = checks.names(name, value)
+            elif name == "about" and value:
+                fields[name] = self._writer.clean_ties(value)
             elif isinstance(value, str) and not erased:
                 value = checks.text(name, value) if name == "text" else checks.name(name, value)
                 fields[name] = value if name in ("scope", "session") else self._writer.clean(value)

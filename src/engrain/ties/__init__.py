@@ -1,0 +1,1 @@
+"""Memories about code: where memory and the code graph meet."""

@@ -1,0 +1,168 @@
+"""What counts as a change of a symbol, and how one is found again. A table is one project."""
+
+import ast
+import random
+
+import pytest
+from helpers import project, write
+
+# A suffix, a symbol named `f` as it was, and as it is now.
+LAYOUT = [
+    ("py", "def f(a, b): return g(a, 'x')", 'def f(\n\ta,\n\tb,\n):\n\treturn g(\n\t\ta,\n\t\t"x",\n\t)'),
+    ("py", "def f(a):\n  return a", 'def f(a):\n  """Why."""\n  # How.\n  return (a)  # So.'),
+    ("py", "def f(a):\n  return a", "\ufeffdef f(a):\r\n  return \\\r\n    a\r\n"),
+    ("py", "def f(a):\n  if a and b: x = 1; y = 2", "def f(a):\n  if (a\n and b):\n    x = 1\n    y = 2"),
+    ("py", "def f(a):\n  for x, y in a or b: return x, y", "def f(a):\n  for (x, y) in (a or b): return (x, y)"),
+    ("py", "def f(a): return a + b * c, 0XFF, 1., u'it\\'s'", 'def f(a): return a + (b * c), 0xff, 1.0, "it\'s"'),
+    ("py", "def f(a): return f'{a+1}' ' {}'", 'def f(a): return f"{a + 1} {{}}"'),
+    ("py", "def f():\n  from a import b", "def f():\n  from a import (\n    b,\n  )"),
+    ("py", "class f():\n  x = 1\n  def g(self): return 1", "class f:\n  x = 1\n  def g(self): return 2"),
+    ("js", "function f(a) { g({'k': 1.50}, x => x); return new A }", 'export function f(a) {\n g({ k: 1.5, }, (x) => x,)\n return new A();\n}'),
+    ("js", "function f(a) { return a && b || /'/.test(`${a+1}'`) }", "function f(a) {\n return (\n(a && b) || /'/.test(`${a + 1}'`)\n); // it's\n}"),
+    ("ts", "type f = 'a' | {b: 1, c: 2}", 'type f =\n  | "a"\n  | { b: 1; c: 2; };'),
+    ("tsx", "const f = () => ok && <a b='c'>it's {d}</a>", 'const f = () =>\n ok && (\n <a b="c">\n it\'s{" "}\n {d}\n </a>\n );'),
+    ("go", "package p\nfunc f(a int) { if (a > 1) { g(a, `x`); } }", "package p\n// Why.\nfunc f(a int) {\n\tif a > 1 {\n\t\tg(\na, `x`,\n)\n\t}\n}"),
+    ("rs", "fn f<'a>(a: &'a u8) { match a { 1 => g(|x| x), _ => { return } } }", "fn f<'a>(\na: &'a u8,\n) {\nmatch a {\n1 => {\ng(|x| { x })\n}\n_ => return,\n}\n}"),
+    ("c", 'int f(int*a){return(g("ab"));}', 'int f(int *a) {\n  /* Why. */\n  return g("a"\n "b");\n}'),
+    ("cpp", "void f(A<B<int> > a) {}", "void f(A<B<int>> a)\n{\n}"),
+    ("java", "class A {\nint f() { return g(1); }\n}", "class A {\n/**\n * Why.\n */\nint f() {\nreturn g(\n1);\n}\n}"),
+    ("cs", 'class A {\nint f() { return g(@"\\"); }\n}', 'class A {\nint f()\n{\nreturn g(@"\\"); // "\n}\n}'),
+    ("kt", "fun f(a: Int) { g(a); h() }", "fun f(\na: Int,\n) {\ng(a)\nh()\n}"),
+    ("scala", "def f(a: Int) = { g(a); h() }", "def f(a: Int) = {\n g(a)\n h()\n}"),
+    ("groovy", "def f(a) { g('x'); }", 'def f(a) {\n g("x")\n}'),
+    ("php", "<?php\nfunction f($a) { return ['x']; }", '<?php\nfunction f($a)\n{\n# Why.\nreturn [\n"x",\n];\n}'),
+    ("rb", "def f(a); g('x', /#/); end", 'def f(a)\n  # Why.\n  g("x", /#/)\nend'),
+]  # fmt: skip
+LOGIC = [
+    ("py", "def f(): return (a + b) * c", "def f(): return a + b * c"),
+    ("py", "def f(): return (x,)", "def f(): return (x)"),
+    ("py", "def f(): return g((a, b))", "def f(): return g(a, b)"),
+    ("py", "def f(): return d[a,]", "def f(): return d[a]"),
+    ("py", "def f(): return [(x for x in y)]", "def f(): return [x for x in y]"),
+    ("py", "def f(): assert (a, b)", "def f(): assert a, b"),
+    ("py", "def f(): return 'a b'", "def f(): return 'a  b'"),
+    ("py", "def f(): return '{a}'", "def f(): return f'{a}'"),
+    ("py", "def f(): return '# a'", "def f(): return '# b'"),
+    ("py", "def f(a=1): ...", "def f(a=1.0): ..."),
+    ("py", "def f(): ...", "@cache\ndef f(): ..."),
+    ("py", "def f():\n if a:\n  b()\n  c()", "def f():\n if a:\n  b()\n c()"),
+    ("py", "f = 1", "f = 2"),
+    ("py", "class f:\n  x = 1", "class f(Base):\n  x = 1"),
+    ("py", "class f:\n  def g(self): ...", "class f:\n  def g(self): ...\n  def h(self): ..."),
+    ("js", "function f() { return (a || b).c }", "function f() { return a || b.c }"),
+    ("js", "function f() { return `a ${b} // c` }", "function f() { return `a ${b} // d` }"),
+    ("js", "function f() { return /a b/ }", "function f() { return /ab/ }"),
+    ("go", "package p\nfunc f() int { return (a + b) << c }", "package p\nfunc f() int { return a + b << c }"),
+    ("rs", "fn f() { g() }", "fn f() { g(); }"),
+    ("rs", "fn f() { let x = (a,); }", "fn f() { let x = (a); }"),
+    ("c", "int f() { return (*p)++; }", "int f() { return *p++; }"),
+    ("c", "int f() { return 'a'; }", 'int f() { return "a"; }'),
+    ("kt", "fun f() = (a to b).c", "fun f() = a to b.c"),
+    ("php", "<?php\nfunction f() { return '$a'; }", '<?php\nfunction f() { return "$a"; }'),
+]  # fmt: skip
+
+
+def states_after(root, cases):
+    """Each case has a file of its own, and a fact about the `f` in it."""
+    paths = [f"c{number}.{suffix}" for number, (suffix, _, _) in enumerate(cases)]
+    with project(root, {path: case[1] for path, case in zip(paths, cases, strict=True)}) as engine:
+        for start in range(0, len(paths), 50):
+            engine.ingest_fact(
+                f"From {start}", about=[f"{p}::f" for p in paths[start : start + 50]]
+            )
+        write(root, {path: case[2].encode() for path, case in zip(paths, cases, strict=True)})
+        engine.update()
+        ties = [tie for memory in engine.memories() for tie in memory.about]
+    states = {tie.symbol.partition("::")[0]: tie.state for tie in ties}
+    return {case: states[path] for case, path in zip(cases, paths, strict=True)}
+
+
+def test_layout_is_no_change_and_logic_is(tmp_path):
+    expected = dict.fromkeys(LAYOUT, "current") | dict.fromkeys(LOGIC, "changed")
+    assert states_after(tmp_path, list(expected)) == expected
+
+
+def test_parentheses_matter_just_where_they_do_to_python(tmp_path):
+    chance = random.Random(0)
+    binary = ["+", "-", "*", "/", "|", "&", "<<", "<", "==", "in", "is not", "**", "if t else"]
+
+    def pair(depth):
+        """One run of tokens, with parentheses in two random ways."""
+        if not depth:
+            return "a", "a"
+        left, right = pair(chance.randrange(depth)), pair(depth - 1)
+        form = chance.choice([*(f"{{}} {own} {{}}" for own in binary), "{}.x + {}", "{} * -{}"])
+        return [
+            chance.choice(["{}", "({})"]).format(form.format(*sides))
+            for sides in zip(left, right, strict=True)
+        ]
+
+    expected = {}
+    for _ in range(100):
+        old, new = (f"def f(): return {own}" for own in pair(3))
+        is_same = ast.dump(ast.parse(old)) == ast.dump(ast.parse(new))
+        expected["py", old, new] = "current" if is_same else "changed"
+    assert states_after(tmp_path, list(expected)) == expected
+
+
+WALK = """
+def walk(tree, visit):
+    for branch in sorted(tree.branches, key=weight):
+        visit(branch.leaf, cache.walk)
+        walk(branch, visit)
+    return tree.height + 1
+"""
+EDITED = WALK.replace("+ 1", "+ 2")
+CART = "class Cart:\n    def total(self): return sum(self.prices)\n    def clear(self): pass\n"
+OTHER = "def walk(dog):\n    return leash.pull(dog)\n"
+
+
+def renamed(source):
+    return source.replace(" walk(", " climb(")
+
+
+@pytest.mark.parametrize(
+    ("about", "before", "after", "expected"),
+    [
+        ("walk", {"a.py": WALK}, {"b.py": WALK}, "b.py::walk current"),
+        ("walk", {"a.py": WALK}, {"b.py": renamed(WALK)}, "b.py::climb current"),
+        ("walk", {"a.py": WALK}, {"b.py": EDITED}, "b.py::walk changed"),
+        ("walk", {"a.py": WALK}, {"a.py": renamed(EDITED)}, "a.py::climb guessed"),
+        ("walk", {"a.py": WALK}, {"b.py": WALK, "c.py": WALK}, "b.py::walk guessed"),
+        ("walk", {"a.py": WALK}, {"b.py": OTHER}, "b.py::walk guessed"),
+        ("walk", {"a.py": WALK}, {"b.js": "function walk() {}"}, "a.py::walk gone"),
+        ("a.walk", {"a.py": WALK, "b.py": OTHER}, {"b.py": OTHER}, "a.py::walk gone"),
+        ("a.walk", {"a.py": WALK, "b.py": WALK}, {"b.py": WALK}, "a.py::walk gone"),
+        ("a.walk", {"a.py": WALK, "b.py": WALK}, {"b.py": WALK, "c.py": WALK}, "c.py::walk current"),
+        ("f", {"a.py": "def f(x): pass"}, {"b.py": "def g(x): pass"}, "a.py::f gone"),
+        ("f", {"a.py": "def f(x): pass"}, {"a.py": "def g(x): pass"}, "a.py::g guessed"),
+        ("Cart.clear", {"a.py": CART}, {"b.py": CART}, "b.py::Cart.clear current"),
+        ("Cart", {"a.py": CART}, {"b.py": CART.replace("Cart", "Bag")}, "b.py::Bag current"),
+        ("total", {"a.py": CART}, {"a.py": CART.replace("Cart", "Bag")}, "a.py::Bag.total current"),
+        ("a.py", {"a.py": WALK + CART}, {"b.py": EDITED + CART}, "b.py current"),
+        ("a.py", {"a.py": WALK}, {"a.py": CART}, "a.py current"),
+        ("a.py", {"a.py": WALK}, {"b.py": CART}, "a.py gone"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)  # fmt: skip
+def test_finding_it_again(checkout, about, before, after, expected):
+    engine = checkout(before)
+    identifier = engine.ingest_fact(f"Fact {engine.frontier}", about=about).id
+    checkout(after).update()
+    [tie] = engine.get(identifier).about
+    assert f"{tie.symbol} {tie.state}" == expected
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """One engine for every case, which also shows that no earlier snapshot sways an answer."""
+    root = tmp_path_factory.mktemp("checkout")
+    with project(root) as engine:
+
+        def holding(files):
+            for path in root.glob("?.*"):
+                path.unlink()
+            write(root, files)
+            return engine
+
+        yield holding
