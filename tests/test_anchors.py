@@ -2,6 +2,9 @@
 
 import ast
 import random
+import re
+import zlib
+from pathlib import Path
 
 import pytest
 from helpers import project, write
@@ -65,13 +68,15 @@ LOGIC = [
 def states_after(root, cases):
     """Each case has a file of its own, and a fact about the `f` in it."""
     paths = [f"c{number}.{suffix}" for number, (suffix, _, _) in enumerate(cases)]
-    with project(root, {path: case[1] for path, case in zip(paths, cases, strict=True)}) as engine:
+    old, new = ({p: own[n].encode() for p, own in zip(paths, cases, strict=True)} for n in (1, 2))
+    ahead = {f"next_{path}": source for path, source in new.items()}  # so parsers start only once
+    with project(root, old | ahead) as engine:
         for start in range(0, len(paths), 50):
-            engine.ingest_fact(
-                f"From {start}", about=[f"{p}::f" for p in paths[start : start + 50]]
-            )
-        write(root, {path: case[2].encode() for path, case in zip(paths, cases, strict=True)})
+            about = [f"{path}::f" for path in paths[start : start + 50]]
+            engine.ingest_fact(f"From {start}", about=about)
+        write(root, new)
         engine.update()
+        engine.export("log", root / "log.jsonl")
         ties = [tie for memory in engine.memories() for tie in memory.about]
     states = {tie.symbol.partition("::")[0]: tie.state for tie in ties}
     return {case: states[path] for case, path in zip(cases, paths, strict=True)}
@@ -80,6 +85,9 @@ def states_after(root, cases):
 def test_layout_is_no_change_and_logic_is(tmp_path):
     expected = dict.fromkeys(LAYOUT, "current") | dict.fromkeys(LOGIC, "changed")
     assert states_after(tmp_path, list(expected)) == expected
+    # Users' logs hold these. If the cases are the same and this is not, raise `prints.VERSION`.
+    hashes = re.findall(rb'"version":1,"hash":"(\w+)"', (tmp_path / "log.jsonl").read_bytes())
+    assert (len(hashes), zlib.crc32(b"".join(hashes))) == (len(expected), 1809011483)
 
 
 def test_parentheses_matter_just_where_they_do_to_python(tmp_path):
@@ -114,6 +122,7 @@ def walk(tree, visit):
 """
 EDITED = WALK.replace("+ 1", "+ 2")
 CART = "class Cart:\n    def total(self): return sum(self.prices)\n    def clear(self): pass\n"
+TWINS = {f"{folder}/x.py": f"f = 1  # {folder}" for folder in "bcdefgh"}
 OTHER = "def walk(dog):\n    return leash.pull(dog)\n"
 
 
@@ -121,30 +130,31 @@ def renamed(source):
     return source.replace(" walk(", " climb(")
 
 
-@pytest.mark.parametrize(
-    ("about", "before", "after", "expected"),
-    [
-        ("walk", {"a.py": WALK}, {"b.py": WALK}, "b.py::walk current"),
-        ("walk", {"a.py": WALK}, {"b.py": renamed(WALK)}, "b.py::climb current"),
-        ("walk", {"a.py": WALK}, {"b.py": EDITED}, "b.py::walk changed"),
-        ("walk", {"a.py": WALK}, {"a.py": renamed(EDITED)}, "a.py::climb guessed"),
-        ("walk", {"a.py": WALK}, {"b.py": WALK, "c.py": WALK}, "b.py::walk guessed"),
-        ("walk", {"a.py": WALK}, {"b.py": OTHER}, "b.py::walk guessed"),
-        ("walk", {"a.py": WALK}, {"b.js": "function walk() {}"}, "a.py::walk gone"),
-        ("a.walk", {"a.py": WALK, "b.py": OTHER}, {"b.py": OTHER}, "a.py::walk gone"),
-        ("a.walk", {"a.py": WALK, "b.py": WALK}, {"b.py": WALK}, "a.py::walk gone"),
-        ("a.walk", {"a.py": WALK, "b.py": WALK}, {"b.py": WALK, "c.py": WALK}, "c.py::walk current"),
-        ("f", {"a.py": "def f(x): pass"}, {"b.py": "def g(x): pass"}, "a.py::f gone"),
-        ("f", {"a.py": "def f(x): pass"}, {"a.py": "def g(x): pass"}, "a.py::g guessed"),
-        ("Cart.clear", {"a.py": CART}, {"b.py": CART}, "b.py::Cart.clear current"),
-        ("Cart", {"a.py": CART}, {"b.py": CART.replace("Cart", "Bag")}, "b.py::Bag current"),
-        ("total", {"a.py": CART}, {"a.py": CART.replace("Cart", "Bag")}, "a.py::Bag.total current"),
-        ("a.py", {"a.py": WALK + CART}, {"b.py": EDITED + CART}, "b.py current"),
-        ("a.py", {"a.py": WALK}, {"a.py": CART}, "a.py current"),
-        ("a.py", {"a.py": WALK}, {"b.py": CART}, "a.py gone"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)  # fmt: skip
+# What a fact is about, the files then and now, and where it leads.
+MOVES = [
+    ("walk", {"a.py": WALK}, {"b.py": WALK}, "b.py::walk current"),
+    ("walk", {"a.py": WALK}, {"b.py": renamed(WALK)}, "b.py::climb current"),
+    ("walk", {"a.py": WALK}, {"b.py": EDITED}, "b.py::walk changed"),
+    ("walk", {"a.py": WALK}, {"a.py": renamed(EDITED)}, "a.py::climb guessed"),
+    ("walk", {"a.py": WALK}, {"b.py": WALK, "c.py": WALK}, "b.py::walk guessed"),
+    ("walk", {"a.py": WALK}, {"b.py": OTHER}, "b.py::walk guessed"),
+    ("walk", {"a.py": WALK}, {"b.js": "function walk() {}"}, "a.py::walk gone"),
+    ("a.walk", {"a.py": WALK, "b.py": OTHER}, {"b.py": OTHER}, "a.py::walk gone"),
+    ("a.walk", {"a.py": WALK, "b.py": WALK}, {"b.py": WALK}, "a.py::walk gone"),
+    ("a.walk", {"a.py": WALK, "b.py": WALK}, {"b.py": WALK, "c.py": WALK}, "c.py::walk current"),
+    ("f", {"a.py": "def f(x): pass"}, {"b.py": "def g(x): pass"}, "a.py::f gone"),
+    ("f", {"a.py": "def f(x): pass"}, {"a.py": "def g(x): pass"}, "a.py::g guessed"),
+    ("Cart.clear", {"a.py": CART}, {"b.py": CART}, "b.py::Cart.clear current"),
+    ("Cart", {"a.py": CART}, {"b.py": CART.replace("Cart", "Bag")}, "b.py::Bag current"),
+    ("total", {"a.py": CART}, {"a.py": CART.replace("Cart", "Bag")}, "a.py::Bag.total current"),
+    ("a.py", {"a.py": WALK + CART}, {"b.py": EDITED + CART}, "b.py current"),
+    ("a.py", {"a.py": WALK}, {"a.py": CART}, "a.py current"),
+    ("a.py", {"a.py": WALK}, {"b.py": CART}, "a.py gone"),
+    ("a/x.py::f", TWINS | {"a/x.py": "f = 1"}, TWINS | {"z/x.py": "f = 1"}, "z/x.py::f current"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("about", "before", "after", "expected"), MOVES, ids=range(len(MOVES)))
 def test_finding_it_again(checkout, about, before, after, expected):
     engine = checkout(before)
     identifier = engine.ingest_fact(f"Fact {engine.frontier}", about=about).id
@@ -153,14 +163,31 @@ def test_finding_it_again(checkout, about, before, after, expected):
     assert f"{tie.symbol} {tie.state}" == expected
 
 
+def test_an_answer_does_not_depend_on_the_snapshots_before_it(checkout):
+    chance, sources = random.Random(0), [WALK, renamed(WALK), EDITED, CART, OTHER, None, None]
+    files = {"b.py": WALK, "d.py": CART}
+    engine = checkout(files).namespace("history")
+    engine.ingest_fact("It is slow", about=["walk", "Cart", "total", "b.py"])
+    seen = set()
+    for _ in range(40):
+        files[chance.choice("abcd") + ".py"] = chance.choice(sources)
+        checkout({path: source for path, source in files.items() if source}).update()
+        with project(Path(engine.status().code.root)) as fresh:
+            assert fresh.namespace("history").get("m1") == engine.get("m1")
+        seen |= {tie.state for tie in engine.get("m1").about}
+    assert seen == {"current", "changed", "guessed", "gone"}
+
+
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
-    """One engine for every case, which also shows that no earlier snapshot sways an answer."""
+    """One engine for every case, since its cache spares most of them the start of a parser."""
     root = tmp_path_factory.mktemp("checkout")
-    with project(root) as engine:
+    sources = {own for _, old, new, _ in MOVES for own in (*old.values(), *new.values())}
+    with project(root, {f"{n}.py": source for n, source in enumerate(sources)}) as engine:
+        engine.update()
 
         def holding(files):
-            for path in root.glob("?.*"):
+            for path in [*root.glob("*.py"), *root.glob("*.js"), *root.glob("?/*.py")]:
                 path.unlink()
             write(root, files)
             return engine

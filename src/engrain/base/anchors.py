@@ -22,13 +22,15 @@ class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=T
     symbol: Annotated[str, Meta(min_length=1, max_length=10_000)]
     kind: Annotated[str, Meta(pattern=r"\A[a-z]{1,20}\Z")]
     version: int
-    """Of the recipe that made the next four fields."""
+    """Of the recipe that made the next five fields."""
     hash: _Digits
     sketch: _Digits = ""
     clues: _Digits = ""
     """The hashes of its rarest words, by which a word index finds candidates."""
     others: _Digits = ""
     """The hashes of the ids of its lookalikes. They stood beside it, so it did not become one."""
+    file: _Digits = ""
+    """The start of its file's digest, which picks it from many namesakes after a plain move."""
     from_text: bool = False
     """Whether the memory's text named it, rather than `about`."""
     may_be_gone: bool = False

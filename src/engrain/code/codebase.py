@@ -68,6 +68,7 @@ class Snapshot:
         self.lookup.names.warm()
         self.uses.warm()
         _ = self.evidence, self.priors
+        self.locator.warm()
 
 
 class CodeView(NamedTuple):

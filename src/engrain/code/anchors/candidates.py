@@ -4,53 +4,66 @@ from __future__ import annotations
 
 import sys
 from functools import cached_property
+from posixpath import dirname
 
 import numpy as np
 
 from engrain.base.anchors import Anchor
-from engrain.base.arrays import Ints, Mask
+from engrain.base.arrays import Ints, Mask, run_starts
 from engrain.code.anchors.prints import chunks, last_name, members_of, syntax_of
+from engrain.code.cache import Entry, Index
 from engrain.code.extraction import KINDS
 from engrain.code.graph import CodeGraph
 from engrain.code.languages import language_of
 from engrain.code.names import NameIndex, module_of
 from engrain.search.terms import count_terms, hashed
 
-MOST_CLUES, LEAST_CLUES = 8, 3
-COMMON_WORD = 500
-"""A word that more symbols hold is a clue only for want of better, since it is slow to follow."""
+MOST_CLUES = 8
+COMMON_WORD = 2_000
+"""A word that more symbols hold is no clue: it says little, and is slow to follow."""
 
 MEMBERS_READ = 20  # of a class or a file, for clues
 
 _FAMILIES = {"method": "function", "type": "class"}  # a refactoring turns each into the other
 _FAMILY_OF_KIND = np.array([KINDS.index(_FAMILIES.get(kind, kind)) for kind in KINDS])
-_CLUE_DIGITS = 16
+_CLUE_DIGITS, _MARK_BYTES = 16, 6
 
 
 class Candidates:
-    def __init__(self, graph: CodeGraph, names: NameIndex) -> None:
-        self._graph, self._names = graph, names
+    def __init__(self, index: Index, graph: CodeGraph, names: NameIndex) -> None:
+        self._entries, self._graph, self._names = index.entries, graph, names
 
     def with_id(self, symbol: str) -> int | None:
         path, name = parts_of(symbol)
-        if (file := self._files.get(path)) is None:
-            return None
-        place = self._graph.extractions[file].keys.find(hashed(name).to_bytes(8, sys.byteorder))
-        return None if place < 0 else int(self._graph.first_nodes[file]) + place // 8
+        return None if (file := self._files.get(path)) is None else self._in_file(file, name)
+
+    def first_node(self, path: str) -> int:
+        return self._first_nodes[self._files[path]]
 
     def namesakes(self, anchor: Anchor, most: int) -> list[int]:
-        """Those with its last name, or if they are too many, with its whole name."""
-        path, name = parts_of(anchor.symbol)
-        nodes = np.array(self._names.named(last_name(name or module_of(path))), int)
+        """Those with its last name; if too many, with its whole name; and then in its folder."""
+        graph, (path, name) = self._graph, parts_of(anchor.symbol)
+        nodes = np.array(self._names.named(last_name_of(anchor.symbol)), int)
         nodes = nodes[self._are_like(nodes, anchor.kind)]
         if len(nodes) > most:
             nodes = nodes[self._keys[nodes] == np.uint64(hashed(name))]
+        if len(nodes) > most:
+            folder = dirname(path)
+            nodes = nodes[[dirname(graph.paths[file]) == folder for file in graph.file_of[nodes]]]
         return self._in_language(nodes, path) if len(nodes) <= most else []
+
+    def by_file(self, anchor: Anchor, most: int) -> list[int]:
+        """Its namesakes in the files that are just as its own was."""
+        files, name = self._by_mark.get(anchor.file, []), parts_of(anchor.symbol)[1]
+        nodes = (self._in_file(file, name) for file in files if len(files) <= most)
+        return [node for node in nodes if node is not None]
 
     def by_clues(self, anchor: Anchor, most: int) -> list[int]:
         """Those that hold half of its rarest words or more, the best first."""
-        terms = np.array([int(own, 16) for own in chunks(anchor.clues, _CLUE_DIGITS)], np.uint64)
-        nodes, held = np.unique(self._holders(terms, anchor.kind)[1], return_counts=True)
+        terms = np.array(clues_of(anchor), np.uint64)
+        nodes = np.sort(self._holders(terms, anchor.kind, sys.maxsize)[1])
+        starts = run_starts(nodes)
+        nodes, held = nodes[starts], np.diff(starts, append=len(nodes))
         enough = 2 * held >= len(terms)
         best = nodes[enough][np.argsort(-held[enough], kind="stable")]
         return self._in_language(best[:most], parts_of(anchor.symbol)[0])
@@ -61,25 +74,29 @@ class Candidates:
         parts = [node, *members_of(graph, node)[:MEMBERS_READ]]
         words = {token for part in parts for token in syntax_of(graph, part)}
         terms = np.array(sorted(count_terms(" ".join(words - {last_name(symbol.name)}))), np.uint64)
-        which, holders = self._holders(terms, symbol.kind)
+        which, holders = self._holders(terms, symbol.kind, COMMON_WORD)
         counts, own = np.bincount(which, minlength=len(terms)), which[holders == node]
         rarest = own[np.argsort(counts[own], kind="stable")][:MOST_CLUES]
-        kept = rarest[: max(LEAST_CLUES, int((counts[rarest] <= COMMON_WORD).sum()))]
-        return "".join(f"{term:016x}" for term in terms[kept].tolist())
+        return "".join(f"{term:016x}" for term in terms[rarest].tolist())
 
-    def _holders(self, terms: Ints, kind: str) -> tuple[Ints, Ints]:
+    def _in_file(self, file: int, name: str) -> int | None:
+        place = self._graph.extractions[file].keys.find(hashed(name).to_bytes(8, sys.byteorder))
+        return None if place < 0 else self._first_nodes[file] + place // 8
+
+    def _holders(self, terms: Ints, kind: str, at_most: int) -> tuple[Ints, Ints]:
         """Sorted pairs of an index into `terms` and a node of this kind that holds the term."""
         graph = self._graph
         if not len(terms):
             return np.empty(0, int), np.empty(0, int)
-        which, nodes = graph.words.bodies.holders(terms, sys.maxsize)
+        which, nodes = graph.words.bodies.holders(terms, at_most)
         if kind == "file":
             nodes = graph.first_nodes[graph.file_of[nodes]]
         elif kind in ("class", "module"):  # which hold what their members do
             is_member = ~self._are_like(nodes, kind) & (graph.parents[nodes] >= 0)
             nodes = np.where(is_member, graph.parents[nodes], nodes)
         fit = self._are_like(nodes, kind)
-        which, nodes = np.divmod(np.unique(which[fit] * len(graph) + nodes[fit]), len(graph))
+        pairs = np.sort(which[fit] * len(graph) + nodes[fit])
+        which, nodes = np.divmod(pairs[run_starts(pairs)], len(graph))
         return which, nodes
 
     def _are_like(self, nodes: Ints, kind: str) -> Mask:
@@ -95,6 +112,18 @@ class Candidates:
         return {path: file for file, path in enumerate(self._graph.paths)}
 
     @cached_property
+    def _first_nodes(self) -> list[int]:
+        nodes: list[int] = self._graph.first_nodes.tolist()
+        return nodes
+
+    @cached_property
+    def _by_mark(self) -> dict[str, list[int]]:
+        files: dict[str, list[int]] = {}
+        for file, path in enumerate(self._graph.paths):
+            files.setdefault(file_mark(self._entries[path]), []).append(file)
+        return files
+
+    @cached_property
     def _keys(self) -> Ints:
         return np.frombuffer(b"".join(own.keys for own in self._graph.extractions), np.uint64)
 
@@ -106,6 +135,19 @@ def parts_of(symbol: str) -> tuple[str, str]:
         more, _, name = name.partition("::")
         path += f"::{more}"
     return path, name
+
+
+def last_name_of(symbol: str) -> str:
+    path, name = parts_of(symbol)
+    return last_name(name or module_of(path))
+
+
+def clues_of(anchor: Anchor) -> list[int]:
+    return [int(own, 16) for own in chunks(anchor.clues, _CLUE_DIGITS)]
+
+
+def file_mark(entry: Entry) -> str:
+    return entry.digest[:_MARK_BYTES].hex()
 
 
 def _kin(path: str) -> str | None:

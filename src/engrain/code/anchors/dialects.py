@@ -11,7 +11,7 @@ COMMA, ASSIGNMENT, UNKNOWN, PREFIX, POSTFIX, ATOM = 1, 2, 3, 30, 40, 50
 _ASSIGNING = "= += -= *= /= %= &= |= ^= <<= >>= >>>= **= //= ||= &&= ??= := => -> ? : ..."
 _REACHING = ". ?. :: &."
 
-_SLASHES = r"//[^\n]*|/\*(?s:.*?)\*/"
+_SLASHES = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _DOUBLE, _SINGLE = r'"(?:\\(?s:.)|[^"\\\n])*+"', r"'(?:\\(?s:.)|[^'\\\n])*+'"
 _LONG_DOUBLE, _LONG_SINGLE = r'"(?s:\\.|[^"\\])*+"', r"'(?s:\\.|[^'\\])*+'"
 _TRIPLE_DOUBLE, _TRIPLE_SINGLE = r'"""(?s:\\.|[^\\])*?"""', r"'''(?s:\\.|[^\\])*?'''"

@@ -7,13 +7,15 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable
+from functools import cached_property
 from posixpath import basename
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from engrain.base.anchors import About, Anchor, Anchors, Tie, TieState
-from engrain.code.anchors.candidates import Candidates, parts_of
+from engrain.code.anchors.candidates import Candidates, file_mark, parts_of
+from engrain.code.anchors.edits import Edits
 from engrain.code.anchors.prints import VERSION, Print, chunks, last_name, likeness, print_of
 from engrain.code.cache import Index
 from engrain.code.graph import CodeGraph
@@ -21,7 +23,7 @@ from engrain.code.names import NameIndex
 from engrain.code.testfiles import is_test
 
 CANDIDATES = 6
-"""How many are read for a lost symbol, by name and again by words. An anchor notes twice as many
+"""How many are read for a lost symbol, of each sort. An anchor notes twice as many
 as `others`, so that none that was there all along can move up into the list."""
 
 ALIKE_WITH_ITS_NAME = 0.3
@@ -40,15 +42,32 @@ class Place(NamedTuple):
     is_guess: bool = False
 
 
+class _Answer(NamedTuple):
+    """A place, with what it takes to carry it over to another snapshot."""
+
+    place: Place | None
+    paths: tuple[str, ...]  # those that the anchors name, and last that of the place
+    first_node: int  # of the place's file
+    was_sought: bool  # as no id led to it
+
+
+class _Earlier(NamedTuple):
+    stood: Index
+    answers: dict[Anchors, _Answer]
+
+
 class Locator:
     def __init__(
         self, index: Index, graph: CodeGraph, names: NameIndex, before: Locator | None
     ) -> None:
-        """It does no work until it is asked. What `before` has read of any file is carried over."""
-        self._entries, self._graph = index.entries, graph
-        self._candidates = Candidates(graph, names)
+        """It does no work until it is asked. What `before` has read and found is carried over."""
+        self._index, self._graph = index, graph
+        self._candidates = Candidates(index, graph, names)
         self._prints: dict[tuple[bytes, int, str], Print] = before._prints if before else {}
-        self._places: dict[Anchors, Place | None] = {}
+        self._answers: dict[Anchors, _Answer] = {}
+        self._earlier: _Earlier | None = before._earlier if before else None
+        if before and before._answers:
+            self._earlier = _Earlier(before._index, before._answers)
 
     def anchor(self, node: int) -> Anchor:
         graph, symbol = self._graph, self._graph.id(node)
@@ -60,19 +79,23 @@ class Locator:
             hash=own.hash,
             sketch=own.sketch,
             clues=self._candidates.clues(node),
+            file=file_mark(self._index.entries[graph.path(node)]),
         )
         others = self._shortlist(anchor, 2 * CANDIDATES + 1) - {node}
         return replace(anchor, others="".join(sorted(_id_hash(graph.id(n)) for n in others)))
 
     def place(self, anchors: Anchors) -> Place | None:
         """Where the symbol is now. While it keeps its id, no source is read."""
-        try:
-            return self._places[anchors]
-        except KeyError:
-            if len(self._places) > REMEMBERED:
-                self._places.clear()
-            found = self._places[anchors] = self._find(anchors)
-            return found
+        if (answer := self._answers.get(anchors)) is None:
+            if len(self._answers) > REMEMBERED:
+                self._answers.clear()
+            answer = self._answers[anchors] = self._carried_over(anchors) or self._answer(anchors)
+        return answer.place
+
+    def warm(self) -> None:
+        """Find now what was asked of the snapshot before."""
+        for anchors in list(self._earlier.answers) if self._earlier else ():
+            self.place(anchors)
 
     def ties(self, about: About) -> tuple[Tie, ...]:
         """How each stands here. One that was confirmed to be gone, and is, is left out."""
@@ -94,10 +117,32 @@ class Locator:
             return True
         return self._print(node, anchor.symbol).hash == anchor.hash
 
-    def _find(self, anchors: Anchors) -> Place | None:
-        for anchor in anchors:
-            if (node := self._candidates.with_id(anchor.symbol)) is not None:
-                return Place(node, anchor)
+    def _carried_over(self, anchors: Anchors) -> _Answer | None:
+        answer = self._earlier.answers.get(anchors) if self._earlier else None
+        if answer is None or not self._edits.paths.isdisjoint(answer.paths):
+            return None
+        if answer.was_sought and any(map(self._edits.may_hold_a_candidate, anchors)):
+            return None
+        place, paths, was_first, was_sought = answer
+        if place is None or (first := self._candidates.first_node(paths[-1])) == was_first:
+            return answer
+        return _Answer(Place(place.node + first - was_first, *place[1:]), paths, first, was_sought)
+
+    @cached_property
+    def _edits(self) -> Edits:
+        assert self._earlier
+        return Edits(self._earlier.stood, self._index)
+
+    def _answer(self, anchors: Anchors) -> _Answer:
+        nodes = ((self._candidates.with_id(anchor.symbol), anchor) for anchor in anchors)
+        by_id = next((Place(node, anchor) for node, anchor in nodes if node is not None), None)
+        paths = tuple(parts_of(anchor.symbol)[0] for anchor in anchors)
+        if (place := by_id or self._sought(anchors)) is None:
+            return _Answer(None, paths, 0, was_sought=True)
+        path = self._graph.path(place.node)
+        return _Answer(place, (*paths, path), self._candidates.first_node(path), not by_id)
+
+    def _sought(self, anchors: Anchors) -> Place | None:
         guess = None
         for anchor in anchors:
             if (place := self._follow(anchor)) and not place.is_guess:
@@ -152,13 +197,18 @@ class Locator:
         return Place(only, anchor, True) if only is not None and has_its_name(only) else None
 
     def _shortlist(self, anchor: Anchor, most: int) -> set[int]:
-        return {*self._candidates.namesakes(anchor, most), *self._candidates.by_clues(anchor, most)}
+        sources = self._candidates.namesakes, self._candidates.by_clues, self._candidates.by_file
+        return {node for source in sources for node in source(anchor, most)}
 
     def _print(self, node: int, was: str) -> Print:
         """Its former name is blanked too: a rename leaves that wherever it meant something else."""
         graph, file = self._graph, int(self._graph.file_of[node])
         former = last_name(parts_of(was)[1])
-        key = self._entries[graph.paths[file]].digest, node - int(graph.first_nodes[file]), former
+        key = (
+            self._index.entries[graph.paths[file]].digest,
+            node - int(graph.first_nodes[file]),
+            former,
+        )
         if (found := self._prints.get(key)) is None:
             if len(self._prints) > REMEMBERED:
                 self._prints.clear()

@@ -65,7 +65,7 @@ def is_word(token: str) -> bool:
 def _scanner(dialect: Dialect) -> re.Pattern[str]:
     return re.compile(
         rf"(?:[^\S\n]|\\\n)*+(?:(?P<line>\n[ \t]*)|(?P<comment>{dialect.comment})"
-        rf"|(?P<string>{dialect.string})|(?P<number>{_NUMBER})|(?P<word>[\w$]+)"
+        rf"|(?<!\\)(?P<string>{dialect.string})|(?P<number>{_NUMBER})|(?P<word>[\w$]+)"
         rf"|(?P<sign>{_OPERATOR}|\S))"
     )
 
