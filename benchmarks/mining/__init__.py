@@ -1,0 +1,1 @@
+"""Making tasks from a git history. Start reading at `miner`."""
