@@ -132,10 +132,13 @@ def test_a_memory_follows_its_function_and_is_marked_only_when_the_logic_changes
             await call("recall", query="cents"),
             await call("explain", symbol="vat"),
             await call("impact", symbol="vat"),
+            await call("context", focus="vat"),
+            await call("context", query="how is the vat worked out"),
         ]:
             assert "Amounts are in cents" in text and "about shop/levy.py::vat" in text
             assert ("written for older code" in text) == is_marked
         assert ("in cents" in await call("recall", stale=True)) == is_marked
+        assert "def vat(" in await call("context", query="cents")
 
     async def talk(call, client):
         await ready(call)

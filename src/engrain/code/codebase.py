@@ -15,8 +15,8 @@ from engrain.base.text import one_line
 from engrain.code.anchors.locator import Locator
 from engrain.code.cache import Cache, Index
 from engrain.code.checkout import Checkout
-from engrain.code.evidence import Evidence
 from engrain.code.discovery import Listing, discover, stamp_of
+from engrain.code.evidence import Evidence
 from engrain.code.graph import CodeGraph
 from engrain.code.indexer import EMPTY, Indexer
 from engrain.code.languages import language_of

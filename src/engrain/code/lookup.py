@@ -53,6 +53,11 @@ class Lookup:
             "Class.method, pkg/mod.py or pkg/mod.py:12."
         )
 
+    def place(self, spelling: str) -> tuple[int, int]:
+        """The symbol, and the line if one is given, else 0."""
+        at_line = _AT_LINE.fullmatch(spelling.strip())
+        return self.one(spelling), int(at_line[2]) if at_line else 0
+
     def candidates(self, spelling: str) -> list[int]:
         graph = self._graph
         if files := self._files_named(spelling):

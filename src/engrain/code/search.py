@@ -49,22 +49,25 @@ class CodeFindings:
         self,
         snapshot: Snapshot,
         query: str | None,
-        focus: Sequence[int] = (),
+        focus: Sequence[tuple[int, int]] = (),
         seeds: int = 0,
         within: Mask | None = None,
     ) -> None:
-        self._snapshot, self.code, self.focus = snapshot, snapshot.graph, focus
+        """Each focus is a node, and the line that was named or 0."""
+        self._snapshot, self.code, self.focus = snapshot, snapshot.graph, sorted(dict(focus))
         self._seed_count, self._within = max(seeds, LEAST_SEEDS), within
         self._frames, text = read_frames(query or "", self.code, snapshot.lookup)
         self._wording = read_wording(text)
         self.lines = {frame.node: frame.line or 0 for frame in self._frames}
-        """The symbols that the question points into, each with the line, or 0."""
+        """The symbols that the request points into, each with the line, or 0."""
+        starts = {node: self.code.symbol(node).start_line for node in self.focus}
+        self.lines |= {node: line for node, line in focus if line > starts[node]}
 
     @property
     def inputs(self) -> object:
         within = None if self._within is None else np.packbits(self._within).tobytes()
         asked = list(self._wording.weights.items()), self._wording.names, self._frames
-        return self.code.content_root, asked, sorted(self.focus), self._seed_count, within
+        return self.code.content_root, asked, self.focus, self._seed_count, within
 
     @property
     def graph(self) -> Adjacency:
@@ -88,7 +91,7 @@ class CodeFindings:
         members = self._members_of_focus
         relevance[members] = MEMBER_OF_FOCUS + (1 - MEMBER_OF_FOCUS) * relevance[members]
         relevance[~self.allowed] = 0
-        relevance[list(self.focus)] = 1
+        relevance[self.focus] = 1
         return rounded(relevance)
 
     @cached_property
@@ -107,7 +110,7 @@ class CodeFindings:
         if self._within is None:
             return np.ones(len(self.code), bool)
         allowed: Mask = self._within | self._members_of_focus
-        allowed[list(self.focus)] = True
+        allowed[self.focus] = True
         return allowed
 
     def adjusted(self, nodes: Ints, scores: Floats) -> Floats:
@@ -180,16 +183,16 @@ class CodeFindings:
         chances: Floats = (
             np.expm1(logs) * self._snapshot.priors.chances * self._discounts * self.allowed
         )
-        chances[list(self.focus)] = 0
+        chances[self.focus] = 0
         return chances
 
     def _near_the_focus(self) -> Floats:
-        code, foci = self.code, list(self.focus)
+        code, foci = self.code, self.focus
         files = np.zeros(len(code.paths))
         files[np.isin(code.folder_of, code.folder_of[code.file_of[foci]])] = NEAR_THE_FOCUS
         files[code.file_of[foci]] += BESIDE_THE_FOCUS
         likeness = np.zeros(len(code))
-        for node in sorted(foci)[:LEAST_SEEDS]:
+        for node in foci[:LEAST_SEEDS]:
             np.maximum(likeness, self._snapshot.evidence.likeness(node), out=likeness)
         return files[code.file_of] + LIKE_THE_FOCUS * likeness
 
@@ -203,7 +206,7 @@ class CodeFindings:
         discounts = np.where(is_function, 1, priors.NOT_A_FUNCTION)
         for nodes in self._named:
             discounts[[node for node in nodes if self.code.parents[node] >= 0]] = 1
-        if not self._wording.asks_for_tests and not is_test[list(self.focus)].any():
+        if not self._wording.asks_for_tests and not is_test[self.focus].any():
             discounts[is_test] *= priors.TEST
         return discounts
 

@@ -13,6 +13,8 @@ from engrain.context.packing import PACKERS, Option
 from engrain.context.request import MAX_BUDGET, Request, too_small
 from engrain.context.worth import is_noise, worth
 
+_Options = dict[Piece, Option]
+
 
 class Refusal(NamedTuple):
     value: int
@@ -93,21 +95,30 @@ class Assembly:
             }
             for forms, own in zip(items, values, strict=True)
         ]
-        layers = {piece.layer for own in options for piece in own}
+        chosen, room = self._chosen(basket, dict(enumerate(options)))
+        # What is known about the code comes with it, and the least of the rest makes way.
+        packed = len(basket.pieces)
+        self._reserve(basket, self._offers.notes_on(chosen.values(), "about code that was found"))
+        if len(basket.pieces) > packed:
+            left = (
+                n for n, piece in chosen.items() if piece.path or piece.node not in basket.reasons
+            )
+            chosen, room = self._chosen(basket, {n: options[n] for n in left})
+        for piece in chosen.values():
+            basket.add(piece)
+        for forms, own, (value, *_) in zip(items, options, values, strict=True):
+            if all(piece.node not in basket.reasons for piece in forms):
+                basket.refusals.append(Refusal(value, forms[0], _reason(own, room)))
+
+    def _chosen(self, basket: Basket, items: dict[int, _Options]) -> tuple[dict[int, Piece], int]:
+        """The packer's choice, and the room that it had."""
+        layers = {piece.layer for own in items.values() for piece in own}
         room = basket.room - sum(map(basket.opening_cost, layers))
-        chosen = PACKERS[self._request.packing]([list(own.values()) for own in options], room)
-        for item, own in enumerate(options):
-            if item in chosen:
-                basket.add(list(own)[chosen[item]])
-                continue
-            piece = items[item][0]
-            if not own:
-                reason = "too weak a match for its size"
-            elif min(option.cost for option in own.values()) > room:
-                reason = f"longer than the {max(room, 0):,} tokens that were free"
-            else:
-                reason = "others were worth more for their size"
-            basket.refusals.append(Refusal(values[item][0], piece, reason))
+        choice = PACKERS[self._request.packing](
+            [list(own.values()) for own in items.values()], room
+        )
+        places = enumerate(items.items())
+        return {n: list(own)[choice[at]] for at, (n, own) in places if at in choice}, room
 
     def _reserve(self, basket: Basket, reserve: Reserve) -> None:
         allowance, taken, misfits = reserve.share * self._request.budget, 0, 0
@@ -135,3 +146,11 @@ class Assembly:
     def _within(self, piece: Piece, tokens: int) -> Piece | None:
         assert self._code
         return self._code.forms.clipped(piece, lambda text: self._count(text) <= tokens)
+
+
+def _reason(options: _Options, room: int) -> str:
+    if not options:
+        return "too weak a match for its size"
+    if min(option.cost for option in options.values()) > room:
+        return f"longer than the {max(room, 0):,} tokens that were free"
+    return "others were worth more for their size"

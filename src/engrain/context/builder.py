@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from heapq import nlargest
 
-import numpy as np
-
 from engrain.base.errors import logger
 from engrain.base.text import counted, one_line
 from engrain.code.cache import extractor_version
@@ -19,6 +17,7 @@ from engrain.context.code_pieces import CodePieces
 from engrain.context.fingerprints import fingerprint_with_ids
 from engrain.context.layers import arranged, render
 from engrain.context.memory_pieces import MemoryPieces
+from engrain.context.notes import Notes
 from engrain.context.offers import Offers
 from engrain.context.request import Request
 from engrain.context.results import Context, Item, LeftOut, Reach
@@ -47,30 +46,31 @@ def build_context(
         inputs = found.inputs, request.depth, request.gather, *more
         return Ranking.unpacked(layers.output(component, inputs, make) if layers else make())
 
-    spaces, code = vantage.readable, None
+    spaces, code, notes = vantage.readable, None, None
     snapshot = view and (view.required() if request.focus else view.snapshot)
-    if snapshot:
-        focus = list(dict.fromkeys(map(snapshot.lookup.one, request.focus)))
-        within = snapshot.lookup.within(request.paths) if request.paths else None
+    within = snapshot.lookup.within(request.paths) if snapshot and request.paths else None
+    if snapshot and request.is_asking:
+        focus = list(map(snapshot.lookup.place, request.focus))
         seeds = request.budget // TOKENS_PER_SYMBOL
         symbols = CodeFindings(snapshot, request.query, focus, seeds, within)
-        code = CodePieces(
-            len(spaces), symbols, ranking(CODE_RANKING, symbols, extractor_version()), {}
-        )
+        of_symbols = ranking(CODE_RANKING, symbols, extractor_version())
 
     seeds, count = request.budget // TOKENS_PER_MEMORY, cache(request.count_tokens)
     with searching(vantage, request.query, request.reader, request.now, seeds) as found:
         # An imported event has a fixed UUID, so a log may end just as an undone one did.
         undone = spaces[0].journal.shared.undone.total()
         memories = [
-            MemoryPieces(n, own, ranking(MEMORY_RANKING, own, undone))
+            MemoryPieces(n, own, ranking(MEMORY_RANKING, own, undone), snapshot)
             for n, own in enumerate(found)
         ]
+        if snapshot and request.is_asking:
+            notes = Notes(memories, snapshot)
+            code = CodePieces(len(spaces), symbols, of_symbols, notes.pulls())
         parts: list[MemoryPieces | CodePieces] = [*memories, *([code] if code else [])]
-        offers = Offers(request, memories, code, count)
+        offers = Offers(request, memories, code, notes, count)
         basket = Assembly(request, offers, code, count).fitted()
         text, items = render(arranged(basket.pieces)), _items(basket, parts, count)
-        candidates = _candidates(offers, basket)
+        candidates = offers.candidates(basket.reasons)
         return Context(
             text=text,
             tokens=count(text),
@@ -132,14 +132,6 @@ def _left_out(
         )
         for _, piece, reason in nlargest(LEFT_OUT_NAMED, basket.refusals, lambda own: own.value)
     )
-
-
-def _candidates(offers: Offers, basket: Basket) -> int:
-    total = 0
-    for part, nodes in enumerate(offers.candidates):
-        shown = [node for own, node in basket.reasons if own == part]
-        total += len(nodes) + int(np.count_nonzero(~np.isin(np.array(shown, int), nodes)))
-    return total
 
 
 def _unmet(request: Request, offers: Offers, basket: Basket) -> tuple[str, ...]:

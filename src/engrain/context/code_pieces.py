@@ -52,7 +52,9 @@ class CodePieces:
     ) -> None:
         self.part, self.found, self.ranking, self._code = part, found, ranking, found.code
         self.scores = ranking.scores(len(found.code))
-        self._pulls = {n: pull for n, pull in pulls.items() if pull.score > self.scores[n]}
+        self._pulls = {
+            n: pull for n, pull in pulls.items() if pull.score > self.scores[n] and found.allowed[n]
+        }
         self.scores[list(self._pulls)] = [pull.score for pull in self._pulls.values()]
         considered = self.scores > 0
         considered[ranking.nodes] = True
@@ -68,7 +70,7 @@ class CodePieces:
     def focused(self, wants_comment: Fits) -> list[list[Piece]]:
         """The pieces of each focus."""
         taken, foci = Taken(), []
-        for node in sorted(self.found.focus):  # so that a function comes before those inside it
+        for node in self.found.focus:  # in source order, so a function comes before those inside it
             pieces = (self.forms.whole(node, b, wants_comment) for b in self.forms.bodies(node))
             foci.append(list(filter(taken.spares, pieces)))
             taken.add(foci[-1])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from engrain.base.arrays import Ints
 from engrain.context.code_pieces import LEADERS, CodePieces, Taken
 from engrain.context.layers import Forms, Piece
 from engrain.context.memory_pieces import MemoryPieces
+from engrain.context.notes import Notes
 from engrain.context.request import Request
 from engrain.context.worth import FAINT, FAINT_CODE
 
@@ -23,6 +24,9 @@ ENVIRONMENT_SHARE = 0.15
 TURNS_SHARE = 0.3  # this and the next two only with a session
 SUMMARIES_SHARE = 0.1
 FRESH_FACTS_SHARE = 0.15
+
+NOTES_SHARE = 0.25
+"""For the memories about the focus, and again for those about the other code that is shown."""
 
 FRESH_FOR = moments.DAY
 """A fact from this long before a session's latest turns is taken to be part of what is going on."""
@@ -54,6 +58,7 @@ class Offers:
         request: Request,
         memories: Sequence[MemoryPieces],
         code: CodePieces | None,
+        notes: Notes | None,
         count: Callable[[str], int],
     ) -> None:
         self._request, self._memories, self._count = request, memories, count
@@ -62,6 +67,7 @@ class Offers:
             code.focused(lambda text: count(text) <= share * request.budget) if code else []
         )
 
+        self._notes, self._noted = notes, set[tuple[int, int]]()
         constraints = [(part, node) for part in memories for node in part.constraints().tolist()]
         constraints.sort(key=lambda pair: -pair[0].found.view.state.fact(pair[1]).authority)
         self.constraints = [part.piece(node) for part, node in constraints]
@@ -72,16 +78,16 @@ class Offers:
             Reserve(lambda: self._merged(identity), IDENTITY_SHARE, "identity"),
             Reserve(lambda: self._merged(environment), ENVIRONMENT_SHARE, "environment"),
             *(self._of_session(request.session) if request.session else ()),
+            self.notes_on(chain(*self.focus), "about the focus"),
         ]
 
-        asked = request.query is not None or bool(request.focus)
+        asked = request.is_asking
         ranked = [part.candidates() if asked else part.of_kind("fact") for part in memories]
         symbols = code.considered if code else np.empty(0, int)
-        self.candidates = [
+        self._candidates = [
             np.unique(np.concatenate([*lists, part.constraints()]))
             for part, *lists in zip(memories, ranked, identity, environment, strict=True)
         ] + [symbols]
-        """For each part, the nodes that were considered."""
         if code and code.best >= FAINT_CODE:
             ranked = [
                 nodes[p.scores[nodes] >= FAINT] for p, nodes in zip(memories, ranked, strict=True)
@@ -98,6 +104,24 @@ class Offers:
             items += islice(source, LEADERS)
             items += self._leading(source, LEAST_SYMBOLS, OFFERED_SOURCE)
         return sorted(items, key=lambda forms: -forms[0].score)
+
+    def notes_on(self, shown: Iterable[Piece], reason: str) -> Reserve:
+        nodes = self._notes.on(shown) if self._notes else []
+        self._noted.update(nodes)
+        return Reserve(
+            lambda: (self._memories[part].piece(node) for part, node in nodes),
+            NOTES_SHARE,
+            reason,
+            5,
+        )
+
+    def candidates(self, shown: Iterable[tuple[int, int]]) -> int:
+        """How many nodes were considered."""
+        total, others = 0, {*shown, *self._noted}
+        for part, nodes in enumerate(self._candidates):
+            more = np.array([node for own, node in others if own == part], int)
+            total += len(nodes) + int(np.count_nonzero(~np.isin(more, nodes)))
+        return total
 
     def _of_session(self, session: str) -> list[Reserve]:
         own = self._memories[0]

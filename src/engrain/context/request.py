@@ -34,6 +34,10 @@ class Request:
     count_tokens: Callable[[str], int]
     paths: tuple[str, ...]
 
+    @property
+    def is_asking(self) -> bool:
+        return self.query is not None or bool(self.focus)
+
     @classmethod
     def checked(
         cls,

@@ -17,7 +17,7 @@ from engrain.base.errors import EngrainError
 from engrain.base.files import path_of
 from engrain.base.progress import Progress
 from engrain.code.checkout import Checkout
-from engrain.code.codebase import Snapshot
+from engrain.code.codebase import CodeView, Snapshot
 from engrain.code.live import LiveCodebase
 from engrain.config import Config
 from engrain.context.briefing import Briefing, reminders
@@ -63,7 +63,8 @@ class HostedEngine(Engine):
 
     def opening(self, budget: int) -> Context:
         """What holds whatever is asked, and the latest facts."""
-        return build_context(self._request(None, budget, None), self._vantage, None, None)
+        request, view = self._request(None, budget, None), CodeView(self._ready, None)
+        return build_context(request, self._vantage, view, None)
 
     def reminders(self, prompt: str, budget: int, session: str, given: set[str]) -> Briefing:
         return reminders(self._request(prompt, budget, session), self._vantage, given, self._ready)

@@ -13,9 +13,9 @@ from engrain.base.arrays import Ints, Mask, run_starts
 from engrain.code.anchors.prints import chunks, last_name, members_of, syntax_of
 from engrain.code.cache import Entry, Index
 from engrain.code.extraction import KINDS
-from engrain.code.graph import CodeGraph
+from engrain.code.graph import CodeGraph, module_of
 from engrain.code.languages import language_of
-from engrain.code.names import NameIndex, module_of
+from engrain.code.names import NameIndex
 from engrain.search.terms import count_terms, hashed
 
 MOST_CLUES = 8

@@ -1,0 +1,67 @@
+"""Crossing the `about` edges: from a memory to its code, and from code to what is known of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from engrain.base.arrays import ranked
+from engrain.code.codebase import Snapshot
+from engrain.code.extraction import WHOLES
+from engrain.context.code_pieces import Pull
+from engrain.context.layers import Piece
+from engrain.context.memory_pieces import MemoryPieces
+from engrain.ties.edges import about_edges
+
+FULL_PULL = 0.6
+"""With an embedder, the score at which a memory counts as a full match for its code."""
+
+MEMBER_PULL = 0.5  # on the members of a class or a file
+PULLING = 20  # of each namespace's ties, the best
+
+
+class Notes:
+    def __init__(self, memories: Sequence[MemoryPieces], snapshot: Snapshot) -> None:
+        self._code = snapshot.graph
+        self._edges = [(part, about_edges(part.found, snapshot)) for part in memories]
+
+    def pulls(self) -> dict[int, Pull]:
+        pulls: list[tuple[Pull, int]] = []
+        for part, (memories, symbols) in self._edges:
+            scores = part.scores[memories] * part.found.view.current[memories]
+            # By words alone a score is the root of the share of the question that is matched.
+            scores = np.minimum(scores / FULL_PULL if part.found.embedder else scores**2, 1)
+            for edge in ranked(np.flatnonzero(scores), scores)[:PULLING].tolist():
+                node = int(symbols[edge])
+                pull = Pull(round(float(scores[edge]), 4), part.found.name(int(memories[edge])))
+                pulls.append((pull, node))
+                if self._code.symbol(node).kind in WHOLES:
+                    weaker = pull._replace(score=MEMBER_PULL * pull.score)
+                    pulls += [(weaker, member) for member in self._code.members(node).tolist()]
+        return {node: pull for pull, node in sorted(pulls)}
+
+    def on(self, shown: Iterable[Piece]) -> list[tuple[int, int]]:
+        """The memories about these pieces, in their order, then about their classes and files."""
+        if not any(len(edges.symbols) for _, edges in self._edges):
+            return []
+        pieces = [piece for piece in shown if piece.path]
+        nodes = [inner for piece in pieces for inner in self._within(piece)]
+        for node in nodes:  # it grows, so the nearer come first
+            nodes += [parent] if (parent := int(self._code.parents[node])) >= 0 else []
+        places = {node: place for place, node in enumerate(dict.fromkeys(nodes))}
+        found = [
+            (places[symbol], -part.scores[memory], part.part, -memory)
+            for part, (memories, symbols) in self._edges
+            for held in [np.isin(symbols, nodes)]
+            for memory, symbol in zip(memories[held].tolist(), symbols[held].tolist(), strict=True)
+        ]
+        return list(dict.fromkeys((part, -memory) for *_, part, memory in sorted(found)))
+
+    def _within(self, piece: Piece) -> Iterator[int]:
+        node, (first, last) = piece.node[1], piece.span
+        yield node
+        file = int(self._code.file_of[node])
+        for inner, own in enumerate(self._code.symbols_in(file), int(self._code.first_nodes[file])):
+            if inner > node and first <= own.start_line <= last:
+                yield inner
