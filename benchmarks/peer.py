@@ -8,6 +8,7 @@ import argparse
 import json
 import os
 import random
+import re
 import shutil
 import statistics
 import string
@@ -32,7 +33,7 @@ SETTINGS = {
     "CODEGRAPH_NO_UPDATE_CHECK": "1",
     "CODEGRAPH_NO_DOWNLOAD": "1",
     "CODEGRAPH_NO_DAEMON": "1",  # it then serves and watches in the process that we start
-    "CODEGRAPH_MCP_TOOLS": "search,callers",
+    "CODEGRAPH_MCP_TOOLS": "search,callers,explore",
 }
 BATCH = 500
 
@@ -125,7 +126,8 @@ def until(condition):
 
 
 def sampled(root):
-    """Python functions and classes outside the tests with unique names, and the most used file."""
+    """Python functions and classes outside the tests with unique names; then the most used
+    file and symbol."""
     graph = json.loads((root / ".engrain" / "graph.json").read_bytes())
     names = Counter(node["label"].rpartition(".")[2] for node in graph["nodes"])
     symbols = [
@@ -136,12 +138,39 @@ def sampled(root):
         and node["source_file"].endswith(".py")
         and "test" not in node["source_file"]
     ]
-    uses = Counter(
-        link["target"].partition("::")[0]
-        for link in graph["links"]
-        if link["relation"] != "contains"
+    used = [link["target"] for link in graph["links"] if link["relation"] != "contains"]
+    hubs = (
+        Counter(own.partition("::")[0] for own in used),
+        Counter(own for own in used if "::" in own),
     )
-    return random.Random(0).sample(symbols, min(len(symbols), 100)), uses.most_common(1)[0][0]
+    sample = random.Random(0).sample(symbols, min(len(symbols), 100))
+    return sample, *(own.most_common(1)[0][0] for own in hubs)
+
+
+def task_about(symbol):
+    words = re.findall("[A-Z]?[a-z]+", f"{symbol['label']} in {symbol['source_file'][:-3]}")
+    return f"Handle an empty value when we {' '.join(words).lower()}"
+
+
+def contexts(symbols, hub, ours, theirs):
+    """No question is asked twice, so none is answered from the layer cache."""
+    tasks, name = list(map(task_about, symbols)), hub.partition("::")[2]
+
+    def compare(work, asked, **focus):
+        mine, peers = in_turns(
+            asked,
+            timed(lambda task: ours("context", query=task, **focus)),
+            timed(lambda task: theirs("codegraph_explore", query=f"{task} {name * len(focus)}")),
+        )
+        report(work, mine, "its MCP reply", peers)
+
+    compare("A context, over the socket", tasks[:20])
+    compare(f"The same, with {name} as the focus", tasks[20:40], focus=hub)
+    for symbol in symbols[60:]:
+        ours("remember", text=task_about(symbol), about=symbol["id"])
+    ours("recall", query="load the model")
+    time.sleep(10)
+    compare("The same with no focus, 40 tied facts and the embedder", tasks[40:60])
 
 
 def edit_shown(root, path, search):
@@ -157,7 +186,7 @@ def edit_shown(root, path, search):
 
 
 def warm(ours, peer, our_mcp, their_mcp):
-    symbols, hub = sampled(ours.root)
+    symbols, hub, hub_symbol = sampled(ours.root)
     names, socket = [node["label"] for node in symbols], over_the_socket(ours.root)
     until(lambda: "graph_state: ready" in our_mcp.call("query", text="warm"))
     their_mcp.call("codegraph_search", query="warm")
@@ -184,6 +213,7 @@ def warm(ours, peer, our_mcp, their_mcp):
     ):
         mine, theirs = in_turns(names, timed(mine), timed(theirs))
         report(work, mine, "its MCP reply", theirs)
+    contexts(symbols, hub_symbol, socket, their_mcp.call)
     mine, theirs = in_turns(names[:15], *(timed(partial(t.run, "query")) for t in (ours, peer)))
     report("A query on the command line", mine, "`codegraph query`", theirs)
     for work, paths in (

@@ -24,7 +24,10 @@ def test_the_main_job_from_a_subfolder(root):
     assert "- shop/tax.py:4-5 vat\n" in done.stdout
     assert done.stdout.endswith("Vat is 20%\n")
     assert "of 300 tokens" in done.stderr
-    assert json.loads(cli("context", "vat", "--json", cwd=here).stdout)["text"] == done.stdout
+    assert (
+        json.loads(cli("context", "vat", "--budget", 300, "--json", cwd=here).stdout)["text"]
+        == done.stdout
+    )
     assert "4 files, 6 symbols" in cli("status", cwd=here).stdout
 
 

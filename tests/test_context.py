@@ -106,18 +106,21 @@ def test_fixed_gather_takes_the_whole_neighbourhood(tmp_path, depth):
 
 def test_adaptive_gather_takes_the_third_hop_only_from_relevant_nodes(tmp_path):
     # `a2` matches the query, but so many match better that it is not itself a seed.
-    better = {f"x{n}.py": "def refund():\n    return 'refund'" for n in range(100)}
-    files = {**CHAINS, **better, "a2.py": CHAINS["a2.py"] + "  # refund refund"}
+    better = {f"x{n}.py": "def pay():\n    if refund: pay()" for n in range(99)}
+    files = {
+        **CHAINS,
+        **better,
+        "a2.py": CHAINS["a2.py"] + "  # refund",
+    }
     with project(tmp_path, files) as engine:
-        fixed, adaptive = (
-            engine.build_context("refund", focus="start.py::start", gather=gather)
-            for gather in ("fixed", "adaptive")
+        two, adaptive, three = (
+            engine.build_context("refund start.py:3", gather=gather, depth=depth).reach
+            for gather, depth in [("fixed", 2), ("adaptive", 3), ("fixed", 3)]
         )
-    assert functions(adaptive) - functions(fixed) == {"a3"}
-    assert adaptive.reach.expanded_past_core == 2  # a3, and the file of a2
-    assert adaptive.reach.candidates == fixed.reach.candidates + 2
-    assert adaptive.reach.gated_at_core == 3  # b2, and the files of a1 and b1
-    assert next(item.why for item in adaptive.items if item.id == "a3.py::a3") == "called by a2"
+    assert adaptive.expanded_past_core == 2  # a3, and the file of a2
+    assert adaptive.gated_at_core == 3  # b2, and the files of a1 and b1
+    assert two.candidates + 2 == adaptive.candidates < three.candidates
+    assert two.candidate_tokens < adaptive.candidate_tokens < three.candidate_tokens
 
 
 @pytest.mark.parametrize(

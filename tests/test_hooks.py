@@ -49,7 +49,7 @@ def test_a_session_is_told_each_thing_once_until_it_is_compacted(known):
     opening = hook(known / "shop", "SessionStart", source="startup")
     assert "Kim" in opening and "Never push" in opening and "Shelf 299" in opening
     assert "vault" not in opening and "Invoices" not in opening
-    assert status(known)["daemon"]["watching"] == "events"
+    until(lambda: status(known)["daemon"]["watching"] == "events")
 
     asked = {"prompt": "How are invoices numbered?"}
     told = hook(known, "UserPromptSubmit", **asked)

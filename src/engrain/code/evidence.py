@@ -8,12 +8,13 @@ term of the question adds more than another use of the same one.
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from engrain.base.arrays import Floats, Ints, best
+from engrain.base.arrays import Floats, Ints, Mask, best
 from engrain.code.graph import CodeGraph
-from engrain.search.lexical import TELLING_TERMS, LexicalIndex, Matches
+from engrain.search.lexical import TELLING_TERMS, LexicalIndex
 
 # What one use of a term counts for in each place, where that place is of average length.
 BODY = 1.0
@@ -24,15 +25,24 @@ FOLDER = 6.0
 FILE = 0.04  # anywhere in it: a function is likelier if its neighbours match too
 
 LENGTH_PENALTY = 0.8
-COMMON = 0.05
+COMMON = 0.07
 """One use of a term that this share of all symbols hold doubles a symbol's chance."""
 
 NAMING = 0.25
 """A term counts for the share of its holders that are named by it, to this power. What things are
 named after is the subject of the code; what is only in comments is mostly just English."""
 
+LEAST_SYMBOLS = 400  # in a smaller project, a word is not common for being in a few
 MOST_TERMS = 64  # of a question, the weightiest
 LIKE_TERMS = 24  # of a symbol, by which others resemble it
+
+
+class Weighed(NamedTuple):
+    scores: Floats
+    ideal: float
+    """The score of a symbol that is named by the question's most telling terms."""
+    holds: Mask
+    """Whether a term is in the symbol or its path, and not just somewhere in its file."""
 
 
 class Evidence:
@@ -47,11 +57,12 @@ class Evidence:
         self._folder = FOLDER * _per_length(self._words.folders.lengths)
         self._file = FILE * _per_length(np.bincount(code.file_of, lengths, len(code.paths)))
 
-    def of_words(self, terms: Mapping[int, float]) -> Matches:
+    def of_words(self, terms: Mapping[int, float]) -> Weighed:
         code, words, size = self._code, self._words, len(self._code)
         terms = _weightiest(terms, words.bodies)
         own, of_files, ideals = np.zeros(size), np.zeros(len(code.paths)), []
         found, in_names = np.zeros(size), np.zeros(size + 1)  # the last stands for no parent
+        in_path = np.zeros(len(code.paths), bool)
         indexes = words.bodies, words.names, words.file_names, words.folders
         for weight, *postings in zip(
             terms.values(), *(index.postings(terms) for index in indexes), strict=False
@@ -60,6 +71,7 @@ class Evidence:
             around = np.bincount(code.file_of[holders], uses, len(code.paths)) * self._file
             around[files] += in_file_name * self._file_name[files]
             around[within] += in_folder * self._folder[within]
+            in_path[files] = in_path[within] = True
 
             in_names[named] = times
             inherited = np.minimum(in_names[code.parents[named]], times)
@@ -69,7 +81,7 @@ class Evidence:
             nodes = np.concatenate([named, holders[found[holders] == 0]])
             found[holders] += uses * self._body[holders]
 
-            rarity = COMMON * max(size, 1 / COMMON**2) / (max(len(holders), 1) + 0.5)
+            rarity = COMMON * max(size, LEAST_SYMBOLS) / (max(len(holders), 1) + 0.5)
             naming = (np.count_nonzero(times > inherited) + 0.5) / (len(holders) + 5)
             weight *= min(naming, 1) ** NAMING
             of_files += weight * np.log1p(rarity * around)
@@ -78,7 +90,8 @@ class Evidence:
             )
             found[nodes] = 0
             ideals.append(weight * np.log1p(rarity * (BODY + NAME)))
-        return Matches(own + of_files[code.file_of], sum(sorted(ideals)[-TELLING_TERMS:]))
+        ideal = sum(sorted(ideals)[-TELLING_TERMS:])
+        return Weighed(own + of_files[code.file_of], ideal, (own > 0) | in_path[code.file_of])
 
     def likeness(self, node: int) -> Floats:
         """From 0 to 1, how far each symbol is written in this one's most telling terms."""

@@ -11,14 +11,14 @@ from engrain.code.extraction import KINDS, Traits
 from engrain.code.graph import CodeGraph
 
 # The chance grows with each of these, to this power.
-SIZE = 0.55
+SIZE = 0.65
 BRANCHES = 0.55
 USING_FILES = 0.28  # the files that depend on its file
 FILE_LENGTH = -0.25  # the more there is in a file, the less a match says of any one symbol
 
 CONSTRUCTOR = 2.0  # whatever gains a field or a setting changes it
 
-NOT_A_FUNCTION = 0.25
+NOT_A_FUNCTION = 0.15
 """Classes' own lines, types and variables declare what functions do, in few and telling words."""
 
 TEST = 0.05

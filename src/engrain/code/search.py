@@ -10,18 +10,18 @@ import numpy as np
 from engrain.base.arrays import Floats, Ints, Mask, best, rounded
 from engrain.code import priors
 from engrain.code.codebase import Snapshot
+from engrain.code.evidence import Weighed
 from engrain.code.extraction import WHOLES, Span
 from engrain.code.stacks import read_frames
 from engrain.code.wording import read_wording
 from engrain.graph.edges import Adjacency
 from engrain.graph.findings import matched_words
-from engrain.search.lexical import Matches
 from engrain.search.terms import count_terms, lines_holding
 
 SHARPNESS = 2
 """A score to this power is in proportion to the chance that the symbol is needed."""
 
-TRUST, TRUST_GROWTH = 4.5, 0.52
+TRUST, TRUST_GROWTH = 3.55, 0.52
 """The best symbol's evidence e counts as TRUST * e ** TRUST_GROWTH, and the others' in proportion.
 The words of a question are not independent, so a long one says less than their sum."""
 
@@ -31,8 +31,9 @@ IN_NAMED_CLASS = 0.55
 LIKE_THE_FOCUS = 4.8
 BESIDE_THE_FOCUS = 1.5  # in its file
 NEAR_THE_FOCUS = 0.65  # in its folder
+LINKED_TO_THE_FOCUS = 0.6  # in a file that it has an edge to or from, and again at that edge's end
 
-WORDS_BESIDE_A_FOCUS = 0.6
+WORDS_BESIDE_A_FOCUS = 0.7
 """What the words count for with a focus, which has already used up some of what they say."""
 
 MEMBER_OF_FOCUS = 0.75
@@ -41,10 +42,13 @@ MEMBER_OF_FOCUS = 0.75
 OUTER_FRAME = 0.85  # the relevance of a stack frame, beside the one that it called
 WORDS_BESIDE_FRAMES = 0.5
 
+TEST_MATCH = 0.5  # in a search, which lists tests after the code that they test
 LEAST_SEEDS = 20
 
 
 class CodeFindings:
+    gate = 0.1
+
     def __init__(
         self,
         snapshot: Snapshot,
@@ -76,8 +80,10 @@ class CodeFindings:
     @cached_property
     def matching(self) -> Floats:
         """From 0 to 1, the match with the words alone, whatever a symbol's size or kind."""
-        scores = self._matches.scores / (self._matches.scores.max(initial=0) or 1)
-        scores *= self.code.in_tests * (self._wording.asks_for_tests - 1) / 2 + 1
+        scores, _, holds = self._matches
+        scores = scores * holds / (scores.max(initial=0) or 1)
+        if not self._wording.asks_for_tests:
+            scores[self.code.in_tests] *= TEST_MATCH
         return rounded(scores)
 
     @cached_property
@@ -97,7 +103,7 @@ class CodeFindings:
     @cached_property
     def clarity(self) -> float:
         """From 0 to 1, how much of the question the best symbol answers."""
-        scores, ideal = self._matches
+        scores, ideal, _ = self._matches
         return 1 if self.focus else min(float(scores.max(initial=0)) / (ideal or 1), 1) ** 0.5
 
     @cached_property
@@ -127,17 +133,15 @@ class CodeFindings:
             return f"the question points to {f'its line {line}' if line else 'it'}"
         if self._members_of_focus[node]:
             return "part of the focus"
-        if not matched:
-            return ""
         code, words = self.code, self._wording.words
         file = int(code.file_of[node])
         held = {*code.terms_of(node)[0].tolist(), *count_terms(code.id(node))}
         reasons = [matched_words(word for term, word in words.items() if term in held)]
         if code.symbol(node).name.rpartition(".")[2] in self._wording.names:
             reasons.insert(0, "named in the question")
-        if any(code.file_of[own] == file for own in self.focus):
+        if matched and any(code.file_of[own] == file for own in self.focus):
             reasons.append("in the file of the focus")
-        if not any(reasons):
+        if matched and not any(reasons):
             reasons.append("resembles the focus" if self.focus else "its file matches")
         return "; ".join(filter(None, reasons))
 
@@ -164,9 +168,9 @@ class CodeFindings:
         return {term: weights[term] * own for term, own in zip(weights, rarities, strict=True)}
 
     @cached_property
-    def _matches(self) -> Matches:
-        scores, ideal = self._snapshot.evidence.of_words(self._wording.weights)
-        return Matches(scores * self.allowed, ideal)
+    def _matches(self) -> Weighed:
+        weighed = self._snapshot.evidence.of_words(self._wording.weights)
+        return weighed._replace(scores=weighed.scores * self.allowed)
 
     def _chances(self) -> Floats:
         code, scores = self.code, self._matches.scores
@@ -191,10 +195,14 @@ class CodeFindings:
         files = np.zeros(len(code.paths))
         files[np.isin(code.folder_of, code.folder_of[code.file_of[foci]])] = NEAR_THE_FOCUS
         files[code.file_of[foci]] += BESIDE_THE_FOCUS
+        linked = code.adjacency.edges_from(np.array(foci)).target
+        files[np.setdiff1d(code.file_of[linked], code.file_of[foci])] += LINKED_TO_THE_FOCUS
         likeness = np.zeros(len(code))
         for node in foci[:LEAST_SEEDS]:
             np.maximum(likeness, self._snapshot.evidence.likeness(node), out=likeness)
-        return files[code.file_of] + LIKE_THE_FOCUS * likeness
+        logs: Floats = files[code.file_of] + LIKE_THE_FOCUS * likeness
+        logs[linked] += LINKED_TO_THE_FOCUS
+        return logs
 
     @cached_property
     def _named(self) -> list[list[int]]:

@@ -28,7 +28,7 @@ from engrain.memory.vantage import Vantage
 
 # Seeds grow with the budget: about as many as it could hold of typical items.
 TOKENS_PER_MEMORY = 25
-TOKENS_PER_SYMBOL = 40
+TOKENS_PER_SYMBOL = 60
 
 LEFT_OUT_NAMED = 10
 

@@ -13,7 +13,7 @@ from engrain.context.layers import Form, Layer, Piece, listing
 
 # What each form is worth beside the whole definition.
 WITH_LONG_COMMENT = 1.05
-SIGNATURE = 0.02
+SIGNATURE = 0.06
 PART = 0.35  # if it holds all the matches
 PART_AT_FRAME = 0.8
 

@@ -17,7 +17,7 @@ from engrain.context.code_forms import CodeForms, Fits
 from engrain.context.layers import Forms, Piece
 from engrain.graph.ranking import Ranking
 
-INNER_FUNCTION = 0.3
+INNER_FUNCTION = 0.5
 """What a function is worth without the one around it, whose variables it uses."""
 
 LEADERS = 8
@@ -87,7 +87,7 @@ class CodePieces:
                 offered.add(unit)
                 for forms in self._items(unit, node, fits, leaders):
                     if free := tuple(filter(taken.spares, forms)):
-                        taken.add(free)
+                        taken.add(own for own in free if fits(own.text))
                         yield free
 
     def _items(self, unit: int, node: int, fits: Fits, leaders: list[int]) -> Iterator[list[Piece]]:
@@ -101,14 +101,17 @@ class CodePieces:
                 score = (whole.score**SHARPNESS + held.share * held.score**SHARPNESS) ** (
                     1 / SHARPNESS
                 )
-                forms = [whole._replace(score=score), held, *forms[1:]]
-            fitting = [own for own in forms if fits(own.text)]
-            # The best match is not lost to its size.
-            if node == leaders[0] and not fits(whole.text):
+                forms = [
+                    *(p._replace(score=score) if p.form == "whole" else p for p in forms),
+                    held,
+                ]
+            # A leader that is too long stays on offer, so that its refusal is reported.
+            kept = [own for own in forms if fits(own.text) or (node in leaders and own is forms[0])]
+            if node == leaders[0] and not fits(whole.text):  # the best match is not lost to size
                 cut = self.forms.clipped(whole, lambda text: fits(text * 2))
-                fitting += [cut] if cut else []
+                kept += [cut] if cut else []
             share = _length(body) / max(map(_length, bodies))
-            yield [own._replace(share=own.share * share) for own in fitting]
+            yield [own._replace(share=own.share * share) for own in kept]
 
     def _inside(self, node: int, body: Body) -> Piece | None:
         own = self.forms.bodies(node)[-1]

@@ -31,8 +31,8 @@ _CODE = _Sort(clear=0.7, doubt=16, sharpness=SHARPNESS, crowding=0)
 FAINT, FAINT_CODE = 0.11, 0.5
 """A memory under the first is left out if code scores the second: it would always fit."""
 
-LEAST_RETURN = 0.03
-"""Code is noise unless a whole budget of its like would have this chance of being needed."""
+LEAST_RETURN, PER_TOKENS = 0.03, 4000
+"""Code is noise unless so many tokens of its like, or a greater budget, have this chance of use."""
 
 DISTRACTION = 50
 """The tokens that an item is charged for being one more thing to read, in telling noise."""
@@ -58,4 +58,4 @@ def worth(items: Sequence[Forms], best_symbol: float) -> list[list[int]]:
 
 
 def is_noise(value: int, cost: int, budget: int) -> bool:
-    return value * budget < LEAST_RETURN * _UNITS * (cost + DISTRACTION)
+    return value * max(budget, PER_TOKENS) < LEAST_RETURN * _UNITS * (cost + DISTRACTION)

@@ -14,6 +14,9 @@ _WORDS_NAMED = 6
 class Findings(Protocol):
     """The arrays are worked out on first use, so that a cached ranking never pays for them."""
 
+    gate: float
+    """Adaptive gather goes past the core only from nodes with this share of the best match."""
+
     @property
     def inputs(self) -> object:
         """All that the arrays and the graph depend on, as plain data."""

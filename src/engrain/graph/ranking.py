@@ -16,9 +16,6 @@ from engrain.graph.relations import STEPS
 NOISE = 0.05
 """A match below this share of the best is no match."""
 
-GATE = 0.25
-"""Adaptive gather goes past the core only from nodes that have this share of the best match."""
-
 _UNIT = 10**SCORE_DIGITS
 _ROW = np.dtype(
     [
@@ -67,12 +64,14 @@ class Ranking(NamedTuple):
         if (row := self._row(node)) is None:
             return ""
         reasons = [found.match(node, matched=bool(row["own"]))]
-        route, seen, link = [], {node}, self._row(node)
+        route, seen, link = list[str](), {node}, self._row(node)
         while link is not None and (sender := int(link["sender"])) >= 0 and sender not in seen:
-            route.append(f"{STEPS[link['step']].phrase} {found.name(sender)}")
+            phrase = STEPS[link["step"]].phrase
+            verb = "is " if route and phrase.endswith((" by", " of", " to")) else ""
+            route.append(f"{verb}{phrase} {found.name(sender)}")
             seen.add(sender)
             link = None if self.matched(sender) else self._row(sender)
-        reasons.append(", ".join(route))
+        reasons.append(", which ".join(route))
         return "; ".join(filter(None, reasons)) or f"{row['hops']} hops from a match"
 
     def packed(self) -> bytes:
@@ -92,7 +91,7 @@ def rank(found: Findings, depth: int, *, adaptive: bool) -> Ranking:
     top = float(found.relevance.max(initial=0)) or 1
     relevance = found.relevance * (found.relevance >= NOISE * top)
     seeds = found.seeds[relevance[found.seeds] > 0]
-    gate = relevance >= GATE * top if adaptive else None
+    gate = relevance >= found.gate * top if adaptive else None
     pool = gather(found.graph, len(relevance), seeds, depth, gate)
     scores, via = spread(pool, relevance, depth)
 

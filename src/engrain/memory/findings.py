@@ -45,6 +45,8 @@ _NO_MATCH = 0.3  # stands for the best match when only a time was named
 class MemoryFindings:
     """Valid only while the log is held."""
 
+    gate = 0.25
+
     def __init__(
         self,
         space: Space,
