@@ -86,7 +86,7 @@ class Evidence:
             weight *= min(naming, 1) ** NAMING
             of_files += weight * np.log1p(rarity * around)
             own[nodes] += weight * np.log1p(
-                found[nodes] / (1 / rarity + around[code.file_of[nodes]])
+                found[nodes] / (1 / rarity + around)[code.file_of[nodes]]
             )
             found[nodes] = 0
             ideals.append(weight * np.log1p(rarity * (BODY + NAME)))

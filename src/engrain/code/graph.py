@@ -70,11 +70,11 @@ class CodeGraph:
         return len(self.file_of)
 
     def symbol(self, node: int) -> Symbol:
-        file = int(self.file_of[node])
-        return self.symbols_in(file)[node - int(self.first_nodes[file])]
+        file: int = self.file_of.item(node)
+        return self.symbols_in(file)[node - self.first_nodes.item(file)]
 
     def path(self, node: int) -> str:
-        return self.paths[int(self.file_of[node])]
+        return self.paths[self.file_of.item(node)]
 
     def id(self, node: int) -> str:
         return symbol_id(self.path(node), self.symbol(node).name)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -135,7 +135,8 @@ class CodeFindings:
             return "part of the focus"
         code, words = self.code, self._wording.words
         file = int(code.file_of[node])
-        held = {*code.terms_of(node)[0].tolist(), *count_terms(code.id(node))}
+        held = {*code.terms_of(node)[0].tolist(), *_terms_in(code.paths[file])}
+        held |= _terms_in(code.symbol(node).name)
         reasons = [matched_words(word for term, word in words.items() if term in held)]
         if code.symbol(node).name.rpartition(".")[2] in self._wording.names:
             reasons.insert(0, "named in the question")
@@ -228,3 +229,8 @@ class CodeFindings:
                     if code.symbol(member).kind == "class":
                         members[code.members(member)] = True
         return members
+
+
+@lru_cache(4096)
+def _terms_in(name: str) -> frozenset[int]:
+    return frozenset(count_terms(name))

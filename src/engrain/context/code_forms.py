@@ -19,7 +19,7 @@ PART_AT_FRAME = 0.8
 
 SHORT_COMMENT = 4  # lines, which are always shown
 PART_LINES = 24
-LEAST_ABRIDGED = 8  # lines: a shorter definition has no signature form
+LEAST_ABRIDGED = 16  # lines: a shorter definition has no signature form
 
 Fits = Callable[[str], bool]
 

@@ -20,7 +20,7 @@ from engrain.graph.ranking import Ranking
 INNER_FUNCTION = 0.5
 """What a function is worth without the one around it, whose variables it uses."""
 
-LEADERS = 8
+LEADERS = 5
 """The best symbols are offered whatever their size, and are searched for their relevant part."""
 
 

@@ -34,7 +34,7 @@ FRESH_FOR = moments.DAY
 # The packer chooses among the best-ranked items: at least so many, and so many budgets' worth.
 LEAST_MEMORIES, LEAST_SYMBOLS = 150, 20
 OFFERED_BUDGETS = 3
-OFFERED_SOURCE = 2  # symbols come in order of promise for their size, so fewer will do
+OFFERED_SOURCE = 1.3  # symbols come in order of promise for their size, so fewer will do
 
 FOCUS_COMMENT_SHARE = 0.05
 """With a query, a longer comment before the focus is left off, to make room for the answer."""
@@ -120,7 +120,8 @@ class Offers:
         total, others = 0, {*shown, *self._noted}
         for part, nodes in enumerate(self._candidates):
             more = np.array([node for own, node in others if own == part], int)
-            total += len(nodes) + int(np.count_nonzero(~np.isin(more, nodes)))
+            is_new = nodes.searchsorted(more) == nodes.searchsorted(more, "right")
+            total += len(nodes) + int(np.count_nonzero(is_new))
         return total
 
     def _of_session(self, session: str) -> list[Reserve]:
