@@ -107,7 +107,7 @@ class LayerCache:
     def _save(self, key: bytes, output: bytes) -> None:
         with self._database(create=True) as connection:
             if connection:
-                packed = zlib.compress(output, 1)
+                packed = zlib.compress(output, 0)  # for the checksum: packing would cost more time
                 connection.execute(
                     f"INSERT OR REPLACE INTO outputs VALUES (?, {_NEXT_USE}, ?, ?)",
                     (self._own(key), len(packed) + 200, packed),
