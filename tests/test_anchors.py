@@ -22,6 +22,7 @@ LAYOUT = [
     ("py", "class f():\n  x = 1\n  def g(self): return 1", "class f:\n  x = 1\n  def g(self): return 2"),
     ("js", "function f(a) { g({'k': 1.50}, x => x); return new A }", 'export function f(a) {\n g({ k: 1.5, }, (x) => x,)\n return new A();\n}'),
     ("js", "function f(a) { return a && b || /'/.test(`${a+1}'`) }", "function f(a) {\n return (\n(a && b) || /'/.test(`${a + 1}'`)\n); // it's\n}"),
+    ("js", "function f(a) { if (a) return; g(a)/* x */; return; }", "function f(a) {\n if (a) return // x\n g(a)\n return\n}"),
     ("ts", "type f = 'a' | {b: 1, c: 2}", 'type f =\n  | "a"\n  | { b: 1; c: 2; };'),
     ("tsx", "const f = () => ok && <a b='c'>it's {d}</a>", 'const f = () =>\n ok && (\n <a b="c">\n it\'s{" "}\n {d}\n </a>\n );'),
     ("go", "package p\nfunc f(a int) { if (a > 1) { g(a, `x`); } }", "package p\n// Why.\nfunc f(a int) {\n\tif a > 1 {\n\t\tg(\na, `x`,\n)\n\t}\n}"),
@@ -55,6 +56,12 @@ LOGIC = [
     ("js", "function f() { return (a || b).c }", "function f() { return a || b.c }"),
     ("js", "function f() { return `a ${b} // c` }", "function f() { return `a ${b} // d` }"),
     ("js", "function f() { return /a b/ }", "function f() { return /ab/ }"),
+    ("js", "function f(a) { if (a) return\n g(a) }", "function f(a) { if (a) return g(a) }"),
+    ("tsx", "const f = () => <p>image/* {a}</p>", "const f = () => <p>image/* {b}</p>"),
+    ("tsx", "const f = () => <p>http://x {a}</p>", "const f = () => <p>http://x {b}</p>"),
+    ("ts", "class A {\n @Guard(Admin)\n f() {}\n}", "class A {\n f() {}\n}"),
+    ("ts", "interface f {\n g(a: number): void\n}", "interface f {\n g(a: string): void\n}"),
+    ("rs", "#[cfg(unix)]\n// Why.\nfn f() {}", "#[cfg(windows)]\n// Why.\nfn f() {}"),
     ("go", "package p\nfunc f() int { return (a + b) << c }", "package p\nfunc f() int { return a + b << c }"),
     ("rs", "fn f() { g() }", "fn f() { g(); }"),
     ("rs", "fn f() { let x = (a,); }", "fn f() { let x = (a); }"),
@@ -87,7 +94,7 @@ def test_layout_is_no_change_and_logic_is(tmp_path):
     assert states_after(tmp_path, list(expected)) == expected
     # Users' logs hold these. If the cases are the same and this is not, raise `prints.VERSION`.
     hashes = re.findall(rb'"version":1,"hash":"(\w+)"', (tmp_path / "log.jsonl").read_bytes())
-    assert (len(hashes), zlib.crc32(b"".join(hashes))) == (len(expected), 1809011483)
+    assert (len(hashes), zlib.crc32(b"".join(hashes))) == (len(expected), 1022474409)
 
 
 def test_parentheses_matter_just_where_they_do_to_python(tmp_path):
@@ -148,6 +155,10 @@ MOVES = [
     ("Cart", {"a.py": CART}, {"b.py": CART.replace("Cart", "Bag")}, "b.py::Bag current"),
     ("total", {"a.py": CART}, {"a.py": CART.replace("Cart", "Bag")}, "a.py::Bag.total current"),
     ("a.py", {"a.py": WALK + CART}, {"b.py": EDITED + CART}, "b.py current"),
+    ("a.py", {"a.py": WALK}, {"b.py": WALK}, "b.py current"),
+    ("walk", {"a.py": WALK}, {"a.py": WALK.replace(" walk(t", " weight(t")}, "a.py::weight current"),
+    ("walk", {"a.py": WALK}, {"a.py": "def z(x):\n    y = f(\n" + WALK}, "a.py::walk unchecked"),
+    ("walk", {"a.py": WALK}, {"a.py": WALK + "\0"}, "a.py::walk unchecked"),
     ("a.py", {"a.py": WALK}, {"a.py": CART}, "a.py current"),
     ("a.py", {"a.py": WALK}, {"b.py": CART}, "a.py gone"),
     ("a/x.py::f", TWINS | {"a/x.py": "f = 1"}, TWINS | {"z/x.py": "f = 1"}, "z/x.py::f current"),

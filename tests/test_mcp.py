@@ -80,7 +80,7 @@ def test_it_acts_as_an_agent_and_its_errors_say_what_to_do(shop):
             ("remember", {"text": "x", "authority": "policy"}, "Leave authority out"),
             ("remember", {"text": "x", "scoep": "task"}, "Did you mean scope?"),
             ("remember", {"text": "x", "kind": "rule"}, "one of: "),
-            ("explain", {"symbol": "vat", "budget": 20}, "50"),
+            ("explain", {"symbol": "vat", "budget": 20}, "100"),
             ("query", {"query": "vat", "k": 0}, "[graph_state: "),
             ("remember", {}, "missing required field `text`"),
             ("forget", {"everything": True}, "no tool"),
@@ -168,6 +168,8 @@ def test_a_whole_reply_fits_its_budget_and_no_watch_waits_for_update(shop):
         for tool, arguments in [("explain", {"symbol": "vat"}), ("context", {"focus": "vat"})]:
             text = await call(tool, budget=1000, **arguments)
             assert len(text.encode()) <= 4000 and "left out" in text
+        text = await call("context", focus="vat", explain=True, budget=200)
+        assert len(text.encode()) <= 800 and "def vat" in text and "the tokens that each" in text
 
     session(shop, talk, "--no-watch")
     assert status(shop)["daemon"]["watching"] == "off"

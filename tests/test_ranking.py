@@ -152,6 +152,8 @@ def test_each_item_shows_the_lines_that_it_claims_and_no_other_does(store, seed)
 
 def test_the_budget_is_not_filled_with_noise(store):
     assert store.build_context("Which item did Noor want for lunch in Lisbon?").tokens < 100
+    context = store.build_context("Is the dentist's refund due before Noor flies to Lisbon?")
+    assert not context.items and "too weak" in context.left_out[0].reason
     assert "job" not in store.build_context("send the receipt for an item").text
 
 
@@ -159,6 +161,8 @@ def test_path_keeps_the_code_to_part_of_the_project(store):
     for path in ("shop/jobs", "./shop/jobs/", "*/jobs/*.py", ["shop/jobs/session.py", "cmd"]):
         context = store.build_context("begin a session with a token", path=path)
         assert {item.path for item in context.items} == {"shop/jobs/session.py"}
+    trace = 'File "shop/orders.py", line 9, in settle\nKeyError: the token of a session'
+    assert "begin" in names(store.build_context(trace, path="shop/auth"))
     assert names(store.build_context(focus="vat", path="tests")) == ["test_vat", "vat"]
     with pytest.raises(EngrainError, match="No indexed file is in or matches 'shpo'"):
         store.build_context("vat", path="shpo")
@@ -177,6 +181,24 @@ def test_code_brings_the_memories_about_it_and_they_bring_it(store):
     assert names(context)[0] == "Cart.total"
     assert names(store.build_context("What does legal want?", path="web")) == ["m1"]
     assert "Cart.total" not in names(store.build_context("hidden or wrong"))
+
+
+def test_a_memory_about_a_file_brings_only_a_little_of_it(store):
+    store.ingest_fact("Ana owns this", about="lib/part3.py")
+    reasons = [item.why for item in store.build_context("Who is Ana?").items if item.path]
+    assert reasons == ["m1 is about its file"] * 3
+
+
+def test_a_named_line_that_does_not_fit_is_reported(store, caplog):
+    store.build_context(focus=["shop/orders.py:20", "shop/orders.py:250"], budget=200)
+    assert "Line 20 of shop/orders.py is not shown" in caplog.text
+
+
+def test_the_least_budget_that_an_error_names_is_enough(store):
+    with pytest.raises(EngrainError, match="needs") as error:
+        store.build_context(focus="settle", budget=10)
+    least = int(str(error.value).split("needs ")[1].split(".")[0])
+    assert least < 25 and names(store.build_context(focus="settle", budget=least)) == ["settle"]
 
 
 def test_many_memories_about_a_symbol_leave_room_for_it(store):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -59,7 +60,8 @@ class Owner(NamedTuple):
 
 
 class Definitions:
-    def __init__(self, size: int, line_count: int) -> None:
+    def __init__(self, size: int, line_count: int, attributes: Collection[str]) -> None:
+        self._attributes = attributes
         self.scope = Scope("file", "", None, 0, size + 1)
         file = Definition("", "file", "", 0, spans=[((1, line_count), -1)], scopes=[self.scope])
         self.by_name, self.symbols = {"": file}, [file]
@@ -98,9 +100,17 @@ class Definitions:
             self.symbols.append(definition)
         if definition.kind in ("variable", "alias") or kind in ("class", "interface"):
             definition.kind = definition.kind if definition.kind == "class" else kind
-        definition.spans.append((span_of(extent), self.owner.symbol))
+        definition.spans.append((self._span(extent), self.owner.symbol))
         self.own(extent.end_byte, definition.number, f"{definition.name}.")
         return definition
+
+    def _span(self, extent: Node) -> Span:
+        first, last = span_of(extent)
+        above = extent.prev_named_sibling if self._attributes else None
+        while above and (above.is_extra or above.type in self._attributes):
+            first = first if above.is_extra else span_of(above)[0]
+            above = above.prev_named_sibling
+        return first, last
 
     def nameless(self, kind: ShapeKind) -> Definition:
         """Numbered within its symbol, so that an edit elsewhere does not rename it."""

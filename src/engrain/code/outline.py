@@ -38,7 +38,7 @@ class Outline:
         self, syntax: Syntax, size: int, matches: list[tuple[int, Captures]], line_count: int
     ) -> None:
         self._syntax = syntax
-        self.found = Definitions(size, line_count)
+        self.found = Definitions(size, line_count, syntax.attributes)
         self.uses: list[Use] = []
         self.exports: list[list[tuple[str, Binding]] | None] = []
         self.shares_wildcards = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
@@ -36,6 +37,9 @@ LINKED_TO_THE_FOCUS = 0.6  # in a file that it has an edge to or from, and again
 WORDS_BESIDE_A_FOCUS = 0.7
 """What the words count for with a focus, which has already used up some of what they say."""
 
+ALL_THE_WORDS = 0.6
+"""The least relevance of a best match that has every word, however lost they are in its length."""
+
 MEMBER_OF_FOCUS = 0.75
 """The least relevance of a member of a class or a file that is the focus."""
 
@@ -60,7 +64,10 @@ class CodeFindings:
         """Each focus is a node, and the line that was named or 0."""
         self._snapshot, self.code, self.focus = snapshot, snapshot.graph, sorted(dict(focus))
         self._seed_count, self._within = max(seeds, LEAST_SEEDS), within
-        self._frames, text = read_frames(query or "", self.code, snapshot.lookup)
+        frames, text = read_frames(query or "", self.code, snapshot.lookup)
+        frames = [frame for frame in frames if within is None or within[frame.node]]
+        innermost = min((frame.depth for frame in frames), default=0)
+        self._frames = [frame._replace(depth=frame.depth - innermost) for frame in frames]
         self._wording = read_wording(text)
         self.lines = {frame.node: frame.line or 0 for frame in self._frames}
         """The symbols that the request points into, each with the line, or 0."""
@@ -104,7 +111,11 @@ class CodeFindings:
     def clarity(self) -> float:
         """From 0 to 1, how much of the question the best symbol answers."""
         scores, ideal, _ = self._matches
-        return 1 if self.focus else min(float(scores.max(initial=0)) / (ideal or 1), 1) ** 0.5
+        if self.focus or not scores.any():
+            return bool(self.focus)
+        top = int(scores.argmax())
+        has_all = self._wording.weights.keys() <= {*self.code.terms_of(top)[0].tolist()}
+        return max(min(math.sqrt(scores[top] / (ideal or 1)), 1), ALL_THE_WORDS * has_all)
 
     @cached_property
     def seeds(self) -> Ints:

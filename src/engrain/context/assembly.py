@@ -10,10 +10,11 @@ from engrain.context.code_pieces import CodePieces
 from engrain.context.layers import Forms, Layer, Piece, arranged, render
 from engrain.context.offers import Offers, Reserve
 from engrain.context.packing import PACKERS, Option
-from engrain.context.request import MAX_BUDGET, Request, too_small
+from engrain.context.request import Request, too_small
 from engrain.context.worth import is_noise, worth
 
 _Options = dict[Piece, Option]
+_TOO_WEAK = "too weak a match for its size"
 
 
 class Refusal(NamedTuple):
@@ -54,26 +55,33 @@ class Assembly:
     def fitted(self) -> Basket:
         """Pack, then count the whole: a tokenizer's count need not be the sum of its parts'."""
         budget = room = self._request.budget
-        squeeze = 0
-        while room > 0 and (basket := self._packed(room)).pieces:
+        squeeze, first = 0, self._packed(room)
+        while room > 0 and (basket := self._packed(room) if squeeze else first).pieces:
             tokens = self._count(render(arranged(basket.pieces)))
             if tokens <= budget:
                 return basket
             squeeze = 2 * squeeze + 1  # so that any count is met in a few rounds
             room = min((room - basket.room) * budget // tokens, room - squeeze)
-        return self._best_single()
+        return self._best_single(first)
 
-    def _best_single(self) -> Basket:
-        """The last resort of a tiny budget."""
+    def _best_single(self, tried: Basket) -> Basket:
+        """The last resort of a tiny budget. What was refused as noise stays out."""
         basket, budget, offers = Basket(self._count, 0), self._request.budget, self._offers
         reserved = (islice(reserve.pieces(), reserve.misfits) for reserve in offers.reserves)
-        pieces = list(chain(*reserved, *offers.focus, *offers.competing([], MAX_BUDGET)))
+        long = (own.piece for own in tried.refusals if own.reason != _TOO_WEAK)
+        pieces = list(map(self._shortest, chain(*reserved, *offers.focus, tried.pieces, long)))
+        basket.refusals = [] if pieces else tried.refusals
         costs = [self._count(render([piece])) for piece in pieces]
         if pieces and min(costs) > budget:
             raise too_small(budget, min(costs))
         if fitting := [piece for piece, cost in zip(pieces, costs, strict=True) if cost <= budget]:
             basket.add(fitting[0])
         return basket
+
+    def _shortest(self, piece: Piece) -> Piece:
+        if self._code is None or piece.layer is not Layer.CODE:
+            return piece
+        return min(piece, self._code.forms.line(piece), key=lambda own: len(own.text))
 
     def _packed(self, room: int) -> Basket:
         basket = Basket(self._count, room)
@@ -150,7 +158,7 @@ class Assembly:
 
 def _reason(options: _Options, room: int) -> str:
     if not options:
-        return "too weak a match for its size"
+        return _TOO_WEAK
     if min(option.cost for option in options.values()) > room:
         return f"longer than the {max(room, 0):,} tokens that were free"
     return "others were worth more for their size"

@@ -70,6 +70,8 @@ def build_context(
         offers = Offers(request, memories, code, notes, count)
         basket = Assembly(request, offers, code, count).fitted()
         text, items = render(arranged(basket.pieces)), _items(basket, parts, count)
+        if code:
+            _warn_of_lines([(symbols.code.path(node), line) for node, line in focus], basket)
         candidates = offers.candidates(basket.reasons)
         return Context(
             text=text,
@@ -132,6 +134,14 @@ def _left_out(
         )
         for _, piece, reason in nlargest(LEFT_OUT_NAMED, basket.refusals, lambda own: own.value)
     )
+
+
+def _warn_of_lines(named: list[tuple[str, int]], basket: Basket) -> None:
+    """A function that is cut keeps one run of lines, however many of them were named."""
+    for path, line in named:
+        spans = [piece.span for piece in basket.pieces if piece.path == path]
+        if line and spans and not any(first <= line <= last for first, last in spans):
+            logger.warning("Line %d of %s is not shown. Raise the budget.", line, one_line(path))
 
 
 def _unmet(request: Request, offers: Offers, basket: Basket) -> tuple[str, ...]:

@@ -82,6 +82,12 @@ class CodeForms:
                 high = size - 1
         return best
 
+    def line(self, piece: Piece) -> Piece:
+        """The least that a piece can be clipped to."""
+        node, span = piece.node[1], piece.span
+        line = excerpts.window(span, self._found.line_weights(node, span), 1, self._lines(node))
+        return self._piece(node, line, "part", span)
+
     def _lines(self, node: int) -> list[str]:
         return self._code.lines_of(int(self._code.file_of[node]))
 

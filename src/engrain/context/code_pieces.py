@@ -28,7 +28,7 @@ class Pull(NamedTuple):
     """A memory's claim on the code that it is about."""
 
     score: float
-    memory: str
+    why: str
 
 
 class Taken:
@@ -64,7 +64,7 @@ class CodePieces:
 
     def why(self, node: int) -> str:
         if node in self._pulls:
-            return f"{self._pulls[node].memory} is about it"
+            return self._pulls[node].why
         return self.ranking.why(node, self.found)
 
     def focused(self, wants_comment: Fits) -> list[list[Piece]]:
@@ -109,7 +109,7 @@ class CodePieces:
             kept = [own for own in forms if fits(own.text) or (node in leaders and own is forms[0])]
             if node == leaders[0] and not fits(whole.text):  # the best match is not lost to size
                 cut = self.forms.clipped(whole, lambda text: fits(text * 2))
-                kept += [cut] if cut else []
+                kept += filter(None, [cut or self.forms.clipped(whole, fits)])
             share = _length(body) / max(map(_length, bodies))
             yield [own._replace(share=own.share * share) for own in kept]
 

@@ -17,13 +17,13 @@ from engrain.ties.edges import about_edges
 FULL_PULL = 0.6
 """With an embedder, the score at which a memory counts as a full match for its code."""
 
-MEMBER_PULL = 0.5  # on the members of a class or a file
+MEMBER_PULL, MEMBERS_PULLED = 0.5, 3  # on the likeliest members of a class or a file
 PULLING = 20  # of each namespace's ties, the best
 
 
 class Notes:
     def __init__(self, memories: Sequence[MemoryPieces], snapshot: Snapshot) -> None:
-        self._code = snapshot.graph
+        self._snapshot, self._code = snapshot, snapshot.graph
         self._edges = [(part, about_edges(part.found, snapshot)) for part in memories]
 
     def pulls(self) -> dict[int, Pull]:
@@ -33,12 +33,13 @@ class Notes:
             # By words alone a score is the root of the share of the question that is matched.
             scores = np.minimum(scores / FULL_PULL if part.found.embedder else scores**2, 1)
             for edge in ranked(np.flatnonzero(scores), scores)[:PULLING].tolist():
-                node = int(symbols[edge])
-                pull = Pull(round(float(scores[edge]), 4), part.found.name(int(memories[edge])))
-                pulls.append((pull, node))
-                if self._code.symbol(node).kind in WHOLES:
-                    weaker = pull._replace(score=MEMBER_PULL * pull.score)
-                    pulls += [(weaker, member) for member in self._code.members(node).tolist()]
+                node, score = int(symbols[edge]), round(float(scores[edge]), 4)
+                name = part.found.name(int(memories[edge]))
+                pulls.append((Pull(score, f"{name} is about it"), node))
+                if (kind := self._code.symbol(node).kind) in WHOLES:
+                    weaker = Pull(MEMBER_PULL * score, f"{name} is about its {kind}")
+                    members = ranked(self._code.members(node), self._snapshot.priors.chances)
+                    pulls += [(weaker, member) for member in members[:MEMBERS_PULLED].tolist()]
         return {node: pull for pull, node in sorted(pulls)}
 
     def on(self, shown: Iterable[Piece]) -> list[tuple[int, int]]:

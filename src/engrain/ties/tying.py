@@ -39,15 +39,18 @@ class Tying:
         inherited = () if self._is_asked else [tie for tie in replaced if not tie[0].from_text]
         if self.code is None:
             return tuple(dict.fromkeys(inherited))[:MAX_TIES]
+        unread = []
         for tie in inherited:
             if (place := self.code.locator.place(tie)) and not place.is_guess:
                 about[place.node] = (self.code.locator.anchor(place.node),)
+            elif self.code.locator.is_unread(tie):
+                unread.append(tie)
             elif not tie[0].may_be_gone:
                 self.warnings.append(
                     f"The fact that it replaces was about {tie[0].symbol}, which is gone, so this "
                     "one is not."
                 )
-        return tuple(about.values())[:MAX_TIES]
+        return (*about.values(), *unread)[:MAX_TIES]
 
     def for_restated(self, old: About) -> About:
         """It holds for the code that it names as that is now. Its other ties are left alone."""
@@ -71,6 +74,10 @@ class Tying:
                 about.append(_renewed(tie, replace(locator.anchor(place.node), from_text=True)))
                 if place.is_guess:
                     self.warnings.append(f"The guess for {place.anchor.symbol} is now settled.")
+                continue
+            if locator.is_unread(tie):
+                about.append(tie)
+                self.warnings.append(f"{tie[0].symbol} was not checked: its file cannot be read.")
                 continue
             about.append((replace(tie[0], may_be_gone=True), *tie[1:]))
             if not tie[0].may_be_gone:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from functools import cached_property
-from posixpath import dirname
+from posixpath import split
 
 import numpy as np
 
@@ -41,15 +41,19 @@ class Candidates:
         return self._first_nodes[self._files[path]]
 
     def namesakes(self, anchor: Anchor, most: int) -> list[int]:
-        """Those with its last name; if too many, with its whole name; and then in its folder."""
+        """Those with its last name; if too many, with its whole name; then in its folder, or in
+        a file of the same name.
+        """
         graph, (path, name) = self._graph, parts_of(anchor.symbol)
         nodes = np.array(self._names.named(last_name_of(anchor.symbol)), int)
         nodes = nodes[self._are_like(nodes, anchor.kind)]
         if len(nodes) > most:
             nodes = nodes[self._keys[nodes] == np.uint64(hashed(name))]
         if len(nodes) > most:
-            folder = dirname(path)
-            nodes = nodes[[dirname(graph.paths[file]) == folder for file in graph.file_of[nodes]]]
+            places = np.array([split(graph.paths[file]) for file in graph.file_of[nodes]])
+            in_folder, in_twin = (places == split(path)).T
+            choices = in_folder | in_twin, in_folder, in_twin
+            nodes = nodes[next((own for own in choices if 0 < own.sum() <= most), in_folder)]
         return self._in_language(nodes, path) if len(nodes) <= most else []
 
     def by_file(self, anchor: Anchor, most: int) -> list[int]:

@@ -71,6 +71,9 @@ PYTHON = Dialect(
     joins_strings=True,
 )
 JAVASCRIPT = Dialect(
+    # The text in JSX may hold an address, or a pattern such as image/*.
+    comment=r"(?<!http:)(?<!https:)//[^\n]*"
+    r"|(?:(?<![A-Za-z])|(?=/\*.{0,200}\*/))/\*(?s:.*?)(?:\*/|\Z)",
     string=rf"(?<!\w)(?:{_DOUBLE}|{_SINGLE})",  # in JSX, an apostrophe is text
     binding=_ladder(
         _LIKE_C.format("in as satisfies"),

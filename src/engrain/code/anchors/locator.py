@@ -5,8 +5,9 @@ An answer depends on the anchor and the snapshot alone, never on the snapshots i
 
 from __future__ import annotations
 
+import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from posixpath import basename
 from typing import NamedTuple
@@ -76,7 +77,7 @@ class Locator:
             symbol=symbol,
             kind=graph.symbol(node).kind,
             version=VERSION,
-            hash=own.hash,
+            hash=own.hashes[0],
             sketch=own.sketch,
             clues=self._candidates.clues(node),
             file=file_mark(self._index.entries[graph.path(node)]),
@@ -90,7 +91,18 @@ class Locator:
             if len(self._answers) > REMEMBERED:
                 self._answers.clear()
             answer = self._answers[anchors] = self._carried_over(anchors) or self._answer(anchors)
-        return answer.place
+        is_doubtful = answer.place and answer.place.is_guess and self.is_unread(anchors)
+        return None if is_doubtful else answer.place
+
+    def is_unread(self, anchors: Anchors) -> bool:
+        """Whether it may still be in its file, which was skipped or is named in but not parsed."""
+        path, name = parts_of(anchors[0].symbol)
+        if (node := self._candidates.with_id(path)) is None:
+            return path in self._index.summary.skipped
+        file = int(self._graph.file_of[node])
+        word = re.compile(rf"(?<!\w){re.escape(last_name(name))}(?!\w)")
+        is_broken = self._graph.extractions[file].error_line
+        return bool(is_broken) and any(map(word.search, self._graph.lines_of(file)))
 
     def warm(self) -> None:
         """Find now what was asked of the snapshot before."""
@@ -102,10 +114,12 @@ class Locator:
         return tuple(filter(None, map(self.tie, about)))
 
     def tie(self, anchors: Anchors) -> Tie | None:
+        state: TieState
         if (place := self.place(anchors)) is None:
             latest = anchors[0]
-            return None if latest.may_be_gone else Tie(symbol=latest.symbol, state="gone")
-        state: TieState = "guessed"
+            state = "unchecked" if self.is_unread(anchors) else "gone"
+            return None if latest.may_be_gone else Tie(symbol=latest.symbol, state=state)
+        state = "guessed"
         if not place.is_guess:
             state = "current" if any(self._holds(own, place.node) for own in anchors) else "changed"
         symbol, was = self._graph.id(place.node), place.anchor.symbol
@@ -115,7 +129,7 @@ class Locator:
         """A file is edited too often for a mark to mean anything."""
         if anchor.version != VERSION or anchor.kind == "file":
             return True
-        return self._print(node, anchor.symbol).hash == anchor.hash
+        return anchor.hash in self._print(node, anchor.symbol).hashes
 
     def _carried_over(self, anchors: Anchors) -> _Answer | None:
         answer = self._earlier.answers.get(anchors) if self._earlier else None
@@ -151,17 +165,18 @@ class Locator:
         return None if anchors[0].may_be_gone else guess
 
     def _follow(self, anchor: Anchor) -> Place | None:
-        """By a unique hash, else a unique name, else the sketch."""
+        """By its file's bytes, else a unique hash, else a unique name, else the sketch."""
         graph, (path, name) = self._graph, parts_of(anchor.symbol)
         if anchor.version != VERSION:
             nodes = self._candidates.namesakes(anchor, 1)
             return Place(nodes[0], anchor, is_guess=True) if nodes else None
         others = set(chunks(anchor.others, _ID_DIGITS))
-        found = {
-            node: self._print(node, anchor.symbol)
-            for node in sorted(self._shortlist(anchor, CANDIDATES))
-            if _id_hash(graph.id(node)) not in others
-        }
+
+        def new(nodes: Iterable[int]) -> list[int]:
+            return sorted(node for node in nodes if _id_hash(graph.id(node)) not in others)
+
+        def is_the_same(node: int) -> bool:
+            return anchor.hash in self._print(node, anchor.symbol).hashes
 
         def has_its_name(node: int) -> bool:
             return graph.symbol(node).name == name if name else has_its_file_name(node)
@@ -172,7 +187,16 @@ class Locator:
         def is_in_its_file(node: int) -> bool:
             return graph.path(node) == path
 
-        same = [node for node, own in found.items() if own.hash == anchor.hash]
+        # After a folder has moved, these two find every tie without a search.
+        copies = new(self._candidates.by_file(anchor, CANDIDATES))
+        if len(copies) == 1 and graph.lines_of(int(graph.file_of[copies[0]])) != [""]:
+            return Place(copies[0], anchor)
+        kin = filter(has_its_name, new({*copies, *self._candidates.namesakes(anchor, CANDIDATES)}))
+        if len(moved := _narrowed(list(filter(is_the_same, kin)), has_its_file_name)) == 1:
+            return Place(moved[0], anchor)
+
+        found = {n: self._print(n, anchor.symbol) for n in new(self._shortlist(anchor, CANDIDATES))}
+        same = list(filter(is_the_same, found))
         named = [node for node in same if has_its_name(node)]
         if sure := named or [node for node in same if not found[node].is_trivial]:
             nearest = _narrowed(sure, is_in_its_file, has_its_file_name)
@@ -212,8 +236,7 @@ class Locator:
         if (found := self._prints.get(key)) is None:
             if len(self._prints) > REMEMBERED:
                 self._prints.clear()
-            names = former, last_name(graph.symbol(node).name)
-            found = self._prints[key] = print_of(graph, node, names)
+            found = self._prints[key] = print_of(graph, node, former)
         return found
 
 

@@ -5,15 +5,13 @@ from __future__ import annotations
 import heapq
 import re
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from hashlib import blake2b
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-import numpy as np
-
 from engrain.code.anchors.canon import canonical
-from engrain.code.anchors.dialects import dialect_of
+from engrain.code.anchors.dialects import PYTHON, dialect_of
 from engrain.code.anchors.tokens import LINE, STRING, is_word
 from engrain.code.extraction import WHOLES
 from engrain.code.graph import CodeGraph
@@ -41,23 +39,26 @@ _COMMON = frozenset(_WORDS_OF_ANY_BODY.split())
 
 
 class Print(NamedTuple):
-    hash: str
+    hashes: tuple[str, ...]
+    """After a rename there are two, as the new name may already have meant something in it."""
     sketch: str
     is_trivial: bool
 
 
-def print_of(graph: CodeGraph, node: int, names: Collection[str]) -> Print:
-    """With these names, its own now and before, blanked wherever they stand.
+def print_of(graph: CodeGraph, node: int, former: str) -> Print:
+    """With its name and its former name blanked wherever they stand.
 
     A class or a file is its own lines and the names of its members, whose bodies are their own.
     """
-    tokens = syntax_of(graph, node)
-    members = [last_name(graph.symbol(own).name) for own in members_of(graph, node)]
-    tokens = [_OWN_NAME if token in names else token for token in tokens]
-    members = sorted(_OWN_NAME if name in names else name for name in members)
-    digest = blake2b("\1".join([*tokens, *members]).encode(), digest_size=8)
+    name, written = last_name(graph.symbol(node).name), syntax_of(graph, node)
+    listed = [last_name(graph.symbol(own).name) for own in members_of(graph, node)]
+    tokens, members = _blanked(written, former, name), sorted(_blanked(listed, former, name))
+    hashes = [_hash(tokens, members)]
+    if name != former and name in written:
+        written[written.index(name)] = former
+        hashes.append(_hash(_blanked(written, former), sorted(_blanked(listed, former))))
     telling = set(filter(_is_telling, [*_body(tokens), *members]))
-    return Print(digest.hexdigest(), _sketch(tokens, members), len(telling) < LEAST_TELLING)
+    return Print(tuple(hashes), _sketch(tokens, members), len(telling) < LEAST_TELLING)
 
 
 def likeness(one: str, other: str) -> float:
@@ -85,16 +86,16 @@ def syntax_of(graph: CodeGraph, node: int) -> list[str]:
                 first += 1
             spans.append((first, last))
     language = language_of(graph.paths[file])
-    return canonical(text_of(spans, lines), dialect_of(language.name if language else ""))
+    dialect = dialect_of(language.name if language else "")
+    tokens = canonical(text_of(spans, lines), dialect)
+    head = takewhile("{".__ne__, tokens if symbol.kind == "class" and dialect is not PYTHON else ())
+    if "interface" in head:  # it is nothing but its members
+        return canonical(text_of([(start, symbol.end_line)], lines), dialect)
+    return tokens
 
 
 def members_of(graph: CodeGraph, node: int) -> list[int]:
-    if graph.symbol(node).kind not in WHOLES:
-        return []
-    file = int(graph.file_of[node])
-    first, stop = graph.first_nodes[file : file + 2]
-    members: list[int] = (first + np.flatnonzero(graph.parents[first:stop] == node)).tolist()
-    return members
+    return graph.members(node).tolist() if graph.symbol(node).kind in WHOLES else []
 
 
 def last_name(name: str) -> str:
@@ -103,6 +104,14 @@ def last_name(name: str) -> str:
 
 def chunks(digits: str, size: int) -> list[str]:
     return [digits[at : at + size] for at in range(0, len(digits), size)]
+
+
+def _blanked(tokens: list[str], *names: str) -> list[str]:
+    return [_OWN_NAME if token in names else token for token in tokens]
+
+
+def _hash(tokens: list[str], members: list[str]) -> str:
+    return blake2b("\1".join([*tokens, *members]).encode(), digest_size=8).hexdigest()
 
 
 def _is_telling(token: str) -> bool:

@@ -30,9 +30,15 @@ _DECIMAL = re.compile(r"(\d*)\.(\d*?)0*(e.*)?")
 def tokens_of(source: str, dialect: Dialect) -> Iterator[str]:
     scan, at, last = _scanner(dialect).match, 0, ""
     braces: list[bool] = []  # for each that is open, whether a template goes on after it
+    has_returned = False  # with no value, which must not read as returning the next statement
     while found := scan(source, at):
         kind, at = found.lastgroup, found.end()
         token = found[kind or 0]
+        if dialect.optional_semicolons and (kind == "line" or token == ";"):
+            has_returned |= last == "return"
+        elif has_returned and kind != "comment":
+            yield from ["void"] * (token not in ("}", ")", "else", "end"))
+            has_returned = False
         if kind == "comment" or (kind == "line" and dialect is not PYTHON):
             continue
         if kind == "string":

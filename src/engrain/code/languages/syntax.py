@@ -66,6 +66,8 @@ class Syntax:
     queries: ClassVar[Sequence[str]] = ("query.scm",)
     comments: ClassVar[tuple[str, ...]] = ("//", "/*", " *")
     """How the lines start that belong to the definition below them."""
+    attributes: ClassVar[Collection[str]] = ()
+    """What is part of a definition, though the grammar has it as a sibling before it."""
 
     names: ClassVar[Collection[str]] = {"identifier"}  # of values and of types
     these: ClassVar[Collection[str]] = {"this"}

@@ -62,7 +62,8 @@ _UNLISTED = {
 }
 _ALSO_CALLED = {("query", "query"): "text", ("recall", "text"): "query"}
 _FOOTER_TOKENS = 25
-LEAST_BUDGET = 2 * _FOOTER_TOKENS
+LEAST_BUDGET = 4 * _FOOTER_TOKENS
+_ACCOUNT_SHARE = 0.3  # of the budget, for the reasons that `explain` adds
 _TYPES = {inspect.StrType: "string", inspect.IntType: "integer", inspect.BoolType: "boolean"}
 
 
@@ -87,6 +88,8 @@ def call(
     budget, room = getattr(operation, "budget", 0), _FOOTER_TOKENS
     if hasattr(operation, "budget"):
         checks.number("budget", budget, LEAST_BUDGET, MAX_BUDGET)
+    if explains := getattr(operation, "explain", False):
+        room += int(_ACCOUNT_SHARE * budget)
     while True:
         is_roomy = budget > room
         try:
@@ -103,11 +106,20 @@ def call(
             said.append(f"{counted(result.omitted, 'candidate')} left out")
         retry = " Try other words." * bool(getattr(operation, "query", True))
         body = operation.show(result) or f"Nothing matches.{retry}\n"
+        if explains and isinstance(result, Context):
+            spare = 4 * budget - len((result.text + footer(own, said)).encode())
+            body = result.text + _first_lines(body.removeprefix(result.text), spare)
         text = body + footer(own, said)
         excess = -(-len(text.encode()) // 4) - budget
         if excess <= 0 or not is_roomy:
             return {"output": text, **own}
         room += excess
+
+
+def _first_lines(text: str, size: int) -> str:
+    if len(data := text.encode()) <= size:
+        return text
+    return data[: max(size - 5, 0)].rpartition(b"\n")[0].decode() + "\n...\n"
 
 
 def _own_state(result: object) -> dict[str, Any] | None:

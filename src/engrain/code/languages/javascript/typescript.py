@@ -19,6 +19,7 @@ _COMPUTED = {"ReturnType": routes.CALL, "InstanceType": routes.INSTANCE, "Awaite
 
 
 class TypeScriptSyntax(JavaScriptSyntax):
+    attributes = ("decorator",)
     queries: ClassVar[Sequence[str]] = ("shared.scm", "typescript.scm")
     generics = {"generic_type": ("name", "type_arguments")}
     container_types = {"array_type": (0, SEQUENCE)}

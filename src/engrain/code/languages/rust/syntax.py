@@ -31,7 +31,7 @@ _HOLDING = {
 
 
 class RustSyntax(RustTypes):
-    comments = ("//", "/*", " *", "#[")
+    attributes = ("attribute_item",)
     names = {"self"}
     these = supers = ()
     literals = {
