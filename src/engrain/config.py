@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from engrain.base.errors import EngrainError
 from engrain.base.progress import Progress, unreported
 from engrain.inference.embedder import Embedder
+from engrain.inference.language_model import LanguageModel
 from engrain.inference.minilm import MINILM
 
 
@@ -31,6 +32,9 @@ def default_embedder(environment: Mapping[str, str] = os.environ) -> Embedder | 
 class Config:
     embedder: Embedder | None = field(default_factory=default_embedder)
     """Finds memories by meaning. MiniLM unless ENGRAIN_EMBEDDER=none; None uses words alone."""
+
+    llm: LanguageModel | None = None
+    """Refines what is written, in the background."""
 
     count_tokens: Callable[[str], int] = estimate_tokens
     """What a budget is counted in. By default a token is four bytes of UTF-8, rounded up."""

@@ -1,0 +1,1 @@
+"""Skills: storing, matching and distilling them."""
