@@ -36,28 +36,28 @@ _BRANCH = re.compile(
 class Extractor:
     def __init__(self, language: Language) -> None:
         syntax: Syntax = pkgutil.resolve_name(f"engrain.code.languages.{language.syntax}")()
-        self._language, self._syntax = language, syntax
-        self._parser, self._query = Parser(syntax.grammar), Query(syntax.grammar, syntax.query)
+        self._language, self.syntax = language, syntax
+        self.parser, self.query = Parser(syntax.grammar), Query(syntax.grammar, syntax.query)
 
     def extract(self, data: bytes) -> Extraction | str:
         """The extraction, or why there is none. A broken file yields the symbols that it has."""
-        text = decode(data, self._syntax.declared_encoding(data[:1000]))
+        text = decode(data, self.syntax.declared_encoding(data[:1000]))
         if "\0" in text:
             return "binary"
         source, lines = text.encode(), text.split("\n")
         if 2 * sum(size for size in map(len, lines) if size > LONG_LINE) > len(text):
             return f"minified: mostly lines of over {LONG_LINE:,} characters"
-        parsed = self._syntax.prepared(source)
-        root = self._parser.parse(parsed).root_node
-        matches, line_count = QueryCursor(self._query).matches(root), len(lines) - (not lines[-1])
+        parsed = self.syntax.prepared(source)
+        root = self.parser.parse(parsed).root_node
+        matches, line_count = QueryCursor(self.query).matches(root), len(lines) - (not lines[-1])
         try:
-            outline = Outline(self._syntax, len(parsed), matches, max(line_count, 1))
+            outline = Outline(self.syntax, len(parsed), matches, max(line_count, 1))
         except TooDeepError:
             return f"nested more than {MAX_NESTING} scopes deep"
         names = Names(self._language, outline.found.by_node)
         shapes = Shapes(outline, names, self._language)
         interface, declared = shapes.interface(), shapes.declared()
-        symbols = _symbols(outline, lines, self._syntax.comments)
+        symbols = _symbols(outline, lines, self.syntax.comments)
         lasts = [symbol.name.rpartition(".")[2].replace("\0", "") for symbol in symbols]
         return Extraction(
             keys=array("Q", (hashed(symbol.name) for symbol in symbols)).tobytes(),

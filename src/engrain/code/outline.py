@@ -43,6 +43,7 @@ class Outline:
         self.exports: list[list[tuple[str, Binding]] | None] = []
         self.shares_wildcards = False
         self.import_spans: list[Span] = []
+        self.scopes_by_node: dict[int, Scope] = {}  # of functions, classes and blocks
         self._taken: set[int] = set()  # nodes that an earlier pattern has defined or bound
         self.binder = Binder(syntax, self.found, self._taken)
         self._mentioned_at = -1
@@ -149,6 +150,7 @@ class Outline:
         if role in ("class", "interface", "object", "module"):
             scope.kind = "module" if role == "module" else "object" if role == "object" else "class"
         self.found.enter(scope)
+        self.scopes_by_node[node.id] = scope
         if "type" not in captures and (result := self._syntax.result_type(node)):
             captures = captures | {"type": [result]}
         if "type" in captures or "value" in captures:
@@ -191,6 +193,7 @@ class Outline:
         around = self.found.scope
         if node.byte_range != (around.body_start, around.end):  # a function's body is its scope
             self.found.enter(Scope("block", around.shape, around, *node.byte_range))
+            self.scopes_by_node[node.id] = self.found.scope
 
     # Imports and exports.
 

@@ -48,7 +48,7 @@ class Workers:
 
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self._all = [_Worker() for _ in range(min(cores or 1, MAX_WORKERS))]
+        self._all = [Worker() for _ in range(min(cores or 1, MAX_WORKERS))]
         self._interrupted = False
 
     def __len__(self) -> int:
@@ -93,12 +93,12 @@ class Workers:
         opening: bytes,
     ) -> Iterator[tuple[Ticket, Result | str]]:
         workers = self._all[: 1 + at_most // FILES_PER_WORKER]
-        idle: SimpleQueue[_Worker] = SimpleQueue()
+        idle: SimpleQueue[Worker] = SimpleQueue()
         for worker in workers:
             idle.put(worker)
         stopping = threading.Event()
 
-        def ask(worker: _Worker, batch: list[Extract | Link]) -> list[Result | str]:
+        def ask(worker: Worker, batch: list[Extract | Link]) -> list[Result | str]:
             is_wanted = not (stopping.is_set() or self._interrupted)
             reply = worker.ask(encode(batch), opening) if is_wanted else ""
             if stopping.is_set() or self._interrupted:  # the file is not to blame
@@ -149,10 +149,11 @@ def _batches(
         yield batch
 
 
-class _Worker:
+class Worker:
     """One process, started on first need and again after it dies."""
 
-    def __init__(self) -> None:
+    def __init__(self, program: str = "engrain.code.worker", seconds: float | None = None) -> None:
+        self._program, self._seconds = program, seconds
         self._process: subprocess.Popen[bytes] | None = None
         self._opening = b""
 
@@ -167,7 +168,8 @@ class _Worker:
         is_opened = self._process is not None and self._opening is opening
         process, self._opening = self._process or self._start(), opening
         assert process.stdin and process.stdout
-        timer = threading.Timer(SECONDS_PER_FILE, process.kill)
+        seconds = self._seconds or SECONDS_PER_FILE
+        timer = threading.Timer(seconds, process.kill)
         timer.start()
         try:
             if opening and not is_opened:
@@ -180,7 +182,7 @@ class _Worker:
             overdue = timer.finished.wait(0.1)
             timer.cancel()
             self.stop()
-            return f"parsing took over {SECONDS_PER_FILE} s" if overdue else "it crashed the parser"
+            return f"parsing took over {seconds} s" if overdue else "it crashed the parser"
         timer.cancel()
         return reply
 
@@ -200,7 +202,7 @@ class _Worker:
         with suppress(OSError):
             search = [entry for entry in search if Path(entry) != Path.cwd()]
         search.append(str(Path(__file__).parents[2]))
-        command = [sys.executable, "-P", "-m", "engrain.code.worker"]
+        command = [sys.executable, "-P", "-m", self._program]
         try:
             process = self._process = subprocess.Popen(
                 command,
