@@ -52,10 +52,18 @@ def test_links_resolve(page):
         assert not anchor or anchor in anchors(target), link
 
 
+def commands_of(parser):
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for name, command in action.choices.items():
+                inner = {f"{name} {word}": own for word, own in commands_of(command)}
+                yield from (inner or {name: command}).items()
+
+
 PARSER = build_parser()
-COMMANDS = next(a for a in PARSER._actions if isinstance(a, argparse._SubParsersAction)).choices
+COMMANDS = dict(commands_of(PARSER))
 REFERENCE = prose(ROOT / "docs" / "cli.md")
-SECTIONS = dict(re.findall(r"^### (\S+)\n(.*?)(?=^#|\Z)", REFERENCE, re.MULTILINE | re.DOTALL))
+SECTIONS = dict(re.findall(r"^### ([\w ]+)\n(.*?)(?=^#|\Z)", REFERENCE, re.MULTILINE | re.DOTALL))
 
 
 def options(parser):

@@ -84,6 +84,10 @@ class AsyncEngine:
 
     ingest_fact = _awaitable(Engine.ingest_fact)
     ingest_turn = _awaitable(Engine.ingest_turn)
+    ingest_skill = _awaitable(Engine.ingest_skill)
+    report_outcome = _awaitable(Engine.report_outcome)
+    distill = _awaitable(Engine.distill)
+    flush = _awaitable(Engine.flush)
     retract = _awaitable(Engine.retract)
     confirm = _awaitable(Engine.confirm)
     forget = _awaitable(Engine.forget)
@@ -93,6 +97,7 @@ class AsyncEngine:
     history = _awaitable(Engine.history)
     memories = _awaitable(Engine.memories)
     retrieve = _awaitable(Engine.retrieve)
+    find_skills = _awaitable(Engine.find_skills)
     build_context = _awaitable(Engine.build_context)
     update = _awaitable(Engine.update)
     query = _awaitable(Engine.query)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 from engrain.base import checks
 from engrain.base.errors import EngrainError
@@ -28,12 +28,15 @@ from engrain.memory.census import census
 from engrain.memory.journal import SharedLog
 from engrain.memory.results import (
     Compacted,
+    Distilled,
+    Flushed,
     Forgotten,
     Hit,
     Imported,
     Memory,
     Page,
     Retracted,
+    Skill,
     Written,
 )
 from engrain.memory.space import Spaces
@@ -46,10 +49,15 @@ from engrain.questions.path import call_path
 from engrain.questions.query import query
 from engrain.questions.reply import Reply
 from engrain.questions.results import CallPath, Explanation, Impact, Matches
+from engrain.refining.refiner import Refiner, unflushed
+from engrain.skills import writing as skills
+from engrain.skills.finding import find_skills
+from engrain.skills.preparing import prepared, procedure_of
 from engrain.status import Status
+from engrain.ties.mentions import mentions_in
 from engrain.ties.reading import marked, stale_hits, with_conflicts_marked
 from engrain.ties.tying import tying_for_confirming, tying_for_fact
-from engrain.transfer import importing, logs
+from engrain.transfer import importing, learning, logs, skill_folders
 
 MAX_HITS = 10_000
 
@@ -92,6 +100,7 @@ class Engine:
         spaces = Spaces(SharedLog(log), config.embedder, config.progress)
         self._config, self._vantage = config, Vantage(spaces, spaces.get(namespace))
         self._codebase, self._layers, self._is_view = code, LayerCache(checkout), False
+        self._refiner = Refiner(config.llm, redacts=config.redact) if config.llm else None
 
     # Views. Each shares this engine's connection, models and code, and ends when it is closed.
 
@@ -137,7 +146,8 @@ class Engine:
     ) -> Written:
         """Remember a fact. The authority is "user" by default, or that of an `acting_as` view."""
         vantage, supersedes = self._vantage, checks.names("supersedes", supersedes)
-        tying = tying_for_fact(vantage, self._codebase, text, about, key, scope, supersedes)
+        mentions = mentions_in(checks.text("text", text)) if self._codebase else []
+        tying = tying_for_fact(vantage, self._codebase, mentions, about, key, scope, supersedes)
         with self._writing() as writer:
             written = writer.fact(
                 text,
@@ -171,6 +181,59 @@ class Engine:
             return writer.turn(
                 text, speaker=speaker, session=session, at=at, scope=scope, audience=audience
             )
+
+    def ingest_skill(
+        self,
+        name: str,
+        steps: str | Iterable[str],
+        *,
+        description: str = "",
+        triggers: Iterable[str] = (),
+        tools: Iterable[str] = (),
+        about: Iterable[str] = (),
+        authority: int | str | None = None,
+        scope: str = "global",
+        audience: Iterable[str] = (),
+        source: str | None = None,
+    ) -> Written:
+        """Remember how to do something. Other steps under the same name make a revision."""
+        procedure = procedure_of(name, steps, description, triggers, tools)
+        procedure, tying = prepared(self._vantage, self._codebase, procedure, about, scope)
+        with self._writing() as writer:
+            return skills.write_skill(
+                writer,
+                procedure,
+                authority=authority,
+                scope=scope,
+                audience=audience,
+                source=source,
+                tying=tying,
+            )
+
+    def report_outcome(self, id: str, success: bool) -> Skill:
+        """Say whether following a skill worked. `id` may also be its name."""
+        with self._writing() as writer:
+            skill = skills.report_outcome(writer, id, success)
+        return marked([skill], self._vantage, self._codebase)[0]
+
+    def distill(
+        self,
+        path_or_runs: str | os.PathLike[str] | Iterable[Mapping[str, Any]],
+        *,
+        scope: str = "global",
+        audience: Iterable[str] = (),
+    ) -> Distilled:
+        """Learn skills from an agent's runs. A run that was distilled before adds nothing."""
+        self._vantage.access.require_writable()
+        return learning.distill(self._writing, path_or_runs, scope, audience, self._config.progress)
+
+    def flush(self) -> Flushed:
+        """Put all that waits in this namespace to the language model, and wait for it."""
+        vantage = self._vantage
+        vantage.access.require_writable()
+        if self._refiner is None:
+            return unflushed(vantage)
+        return self._refiner.flush(vantage.own, vantage.access, self._config.progress)
 
     def retract(self, id: str) -> Retracted:
         """Withdraw a memory as wrong. It stays in history, and no earlier value comes back."""
@@ -212,8 +275,10 @@ class Engine:
         session: str | None = None,
         date_order: str | None = None,
     ) -> Imported:
-        """Add an exported log, facts as JSON or CSV, or chats: all of the file, or none."""
+        """Add an exported log, facts as JSON or CSV, chats or skills: all of it, or none."""
         progress = self._config.progress
+        if skill_folders.holds_skills(path):
+            return skill_folders.import_skills(self._writing, self._vantage, self._codebase, path)
         return importing.import_file(self._writing, path, session, date_order, progress)
 
     @contextmanager
@@ -223,7 +288,8 @@ class Engine:
             yield self
 
     def _writing(self) -> AbstractContextManager[Writer]:
-        return writing(self._vantage.own, self._vantage.access, redacts=self._config.redact)
+        vantage, refer = self._vantage, self._refiner.notice if self._refiner else None
+        return writing(vantage.own, vantage.access, redacts=self._config.redact, refer=refer)
 
     # Reading.
 
@@ -249,6 +315,22 @@ class Engine:
             raise EngrainError("Say what to recall: give a query, or ask for the stale memories.")
         hits = search.retrieve(vantage, checks.query(query), k, reader, when)
         return marked(hits, vantage, self._codebase)
+
+    def find_skills(
+        self,
+        task: str | None = None,
+        k: int = 3,
+        *,
+        scopes: Iterable[str] = (),
+        roles: Iterable[str] = (),
+        now: When | None = None,
+    ) -> list[Skill]:
+        """The `k` skills that best fit the task; with no task, those with the best records."""
+        vantage, k = self._vantage, checks.number("k", k, 1, MAX_HITS)
+        found = find_skills(
+            vantage, task, k, vantage.access.reader(scopes, roles), vantage.now(now)
+        )
+        return marked(found, vantage, self._codebase)
 
     def build_context(
         self,
@@ -321,7 +403,7 @@ class Engine:
 
     def status(self) -> Status:
         """What is remembered and indexed. It indexes nothing and loads no model."""
-        memory = census(self._vantage)
+        memory = census(self._vantage, self._config.llm.name if self._config.llm else None)
         building = self._codebase.building if self._codebase else None
         code = self._codebase.status() if self._codebase else None
         is_ready = code is None or code.content_root is not None
@@ -336,14 +418,16 @@ class Engine:
         )
 
     def export(self, format: str, path: str | os.PathLike[str]) -> None:
-        """Write the code graph ("json") or this namespace's whole log ("log") to a file."""
+        """Write the code graph ("json"), the namespace's whole "log", or a folder of "skills"."""
         journal = self._vantage.own.journal
-        if checks.choice("format", format, ("json", "log")) == "json":
+        if checks.choice("format", format, ("json", "log", "skills")) == "skills":
+            return skill_folders.export_skills(self._vantage, self._codebase, path)
+        if format == "json":
             chunks = graph_export(self._project("A graph export"))
         else:
             self._vantage.access.require_owner("export the log")
             chunks = logs.lines(journal.namespace, journal.records())
-        write_output(path, chunks, spare=journal.shared.location)
+        return write_output(path, chunks, spare=journal.shared.location)
 
     # The code.
 

@@ -80,7 +80,7 @@ class Assembly:
 
     def _shortest(self, piece: Piece) -> Piece:
         if self._code is None or piece.layer is not Layer.CODE:
-            return piece
+            return self._offers.forms(piece)[-1]
         return min(piece, self._code.forms.line(piece), key=lambda own: len(own.text))
 
     def _packed(self, room: int) -> Basket:

@@ -15,7 +15,7 @@ from engrain.context.memory_pieces import MemoryPieces
 from engrain.context.request import Request
 from engrain.graph.gather import CORE_HOPS
 from engrain.graph.ranking import rank
-from engrain.memory.events import Fact, position_in
+from engrain.memory.events import Fact, position_in, text_of
 from engrain.memory.search import searching
 from engrain.memory.vantage import Vantage
 
@@ -54,7 +54,8 @@ def reminders(
         )
         # A constraint that was written after the session began holds all the same.
         nodes = *memories.constraints().tolist(), *islice(matches, MOST_MEMORIES)
-        for piece in (*_corrections(memories, given), *map(memories.piece, nodes)):
+        forms = (form for node in nodes for form in memories.forms(memories.piece(node)))
+        for piece in (*_corrections(memories, given), *forms):
             is_new = piece.id not in given and piece.node not in basket.reasons
             if is_new and basket.cost(piece) <= basket.room:
                 basket.add(piece)
@@ -68,7 +69,10 @@ def _corrections(memories: MemoryPieces, given: set[str]) -> Iterator[Piece]:
         fact = view.state.entries[node] if node < len(view.known) and view.known[node] else None
         if isinstance(fact, Fact) and fact.text and not view.current[node]:
             label = f"[{moments.day(fact.at)}] No longer holds:"
-            text, name = labelled(label, fact.text[:_QUOTED_CHARACTERS]), memories.found.name(node)
+            text, name = (
+                labelled(label, text_of(fact)[:_QUOTED_CHARACTERS]),
+                memories.found.name(node),
+            )
             yield Piece((0, node), f"-{name}", "fact", Layer.NEEDS_REVIEW, text, 0, (node,))
             if view.current[heir := int(view.heirs[node])]:
                 yield memories.piece(heir)

@@ -19,6 +19,7 @@ class Layer(StrEnum):
     IDENTITY = "Identity"
     CONSTRAINTS = "Constraints"
     ENVIRONMENT = "Environment"
+    SKILLS = "Skills"
     CODE = "Code"
     FACTS = "Facts"
     NEEDS_REVIEW = "Needs review"

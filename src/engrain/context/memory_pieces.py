@@ -10,14 +10,35 @@ import numpy as np
 from engrain.base import moments
 from engrain.base.anchors import described
 from engrain.base.arrays import Ints, ranked
+from engrain.base.procedures import heading_of
 from engrain.code.codebase import Snapshot
-from engrain.context.layers import Layer, Piece, labelled, listing
+from engrain.context.layers import Forms, Layer, Piece, labelled, listing
 from engrain.graph.ranking import Ranking
-from engrain.memory.events import AUTHORITIES, GLOBAL, Fact, Summary, Turn, authority_name, kind_of
+from engrain.memory.events import (
+    AUTHORITIES,
+    GLOBAL,
+    Fact,
+    Summary,
+    Turn,
+    authority_name,
+    kind_of,
+    model_of,
+)
 from engrain.memory.findings import MemoryFindings
 from engrain.ties.reading import ties_in
 
-_LAYER_OF_KIND = {"fact": Layer.FACTS, "identity": Layer.IDENTITY, "environment": Layer.ENVIRONMENT}
+MOST_SKILLS, SKILL_SHARE, LEAST_SKILL = 3, 0.6, 0.2
+"""A skill is an instruction, so a wrong one costs more than a stray fact. A context takes only the
+best few, if they have this share of the best one's score, and this score."""
+
+SKILL_HEADING = 0.2  # what a skill is worth without its steps
+
+_LAYER_OF_KIND = {
+    "fact": Layer.FACTS,
+    "identity": Layer.IDENTITY,
+    "environment": Layer.ENVIRONMENT,
+    "skill": Layer.SKILLS,
+}
 
 
 class MemoryPieces:
@@ -37,7 +58,20 @@ class MemoryPieces:
 
     def candidates(self) -> Ints:
         nodes = self.ranking.best_first()
-        return nodes[self._view.standing[nodes]]
+        nodes = nodes[self._view.standing[nodes]]
+        skills = nodes[np.isin(nodes, list(self._state.tallies))]
+        least = max(SKILL_SHARE * self.scores[skills].max(initial=0), LEAST_SKILL)
+        fitting = np.count_nonzero(self.scores[skills] >= least)
+        return nodes[~np.isin(nodes, skills[min(fitting, MOST_SKILLS) :])]
+
+    def forms(self, piece: Piece) -> Forms:
+        """A skill that does not fit can still be named."""
+        node = piece.node[1]
+        entry = self._state.entry(node)
+        if not (isinstance(entry, Fact) and entry.procedure):
+            return (piece,)
+        text = labelled(self._label(node), f"{heading_of(entry.procedure)} (steps left out)")
+        return piece, piece._replace(text=text, form="signature", share=SKILL_HEADING)
 
     def constraints(self) -> Ints:
         return self._current(self._state.constraints)
@@ -78,22 +112,27 @@ class MemoryPieces:
                 layer, text = Layer.NEEDS_REVIEW, self._review(node, entry)
             else:
                 layer = Layer.CONSTRAINTS if entry.constraint else layer
-                text = labelled(self._label(entry), text)
+                text = labelled(self._label(node), text)
             # The opening layers keep their order whatever is asked, for a prompt cache's sake.
-            order = (score if layer is Layer.FACTS else 0, -self.part, node)
+            order = (score if layer in (Layer.SKILLS, Layer.FACTS) else 0, -self.part, node)
         elif isinstance(entry, Turn):
             layer, order = Layer.CONVERSATION, (entry.at, -self.part, node)
-            text = labelled(f"{self._label(entry)} {entry.speaker}:", text)
+            text = labelled(f"{self._label(node)} {entry.speaker}:", text)
         else:  # it stands before the turns that it sums up
             start = min(self._state.entry(turn).at for turn in entry.depends_on)
             layer, order = Layer.CONVERSATION, (start, -self.part, 0, node)
-            text = listing(f"{self._label(entry)} Summary of earlier turns:", text.split("\n"))
+            text = listing(f"{self._label(node)} Summary of earlier turns:", text.split("\n"))
         return Piece(
             (self.part, node), self.found.name(node), kind_of(entry), layer, text, score, order
         )
 
-    def _label(self, entry: Fact | Turn | Summary) -> str:
+    def _label(self, node: int) -> str:
+        entry = self._state.entry(node)
         notes = [moments.day(entry.at)]
+        if tally := self._state.tallies.get(node):  # with the id that an outcome is reported for
+            notes += [self.found.name(node), str(tally)]
+        elif model_of(entry):
+            notes.append("inferred")
         if isinstance(entry, Fact) and entry.authority < AUTHORITIES["user"]:
             notes.append(authority_name(entry.authority))
         if entry.scope != GLOBAL:
@@ -110,6 +149,5 @@ class MemoryPieces:
         heir = int(self._view.heirs[self._view.withheld[node]])
         if not self._view.current[heir]:
             return listing(f"{name} is withheld: it rested on a fact that no longer holds.", [])
-        now = self._state.fact(heir)
-        opening = f"{name} is withheld: it rested on a fact that is now {self._label(now)}"
-        return labelled(opening, now.text)
+        opening = f"{name} is withheld: it rested on a fact that is now {self._label(heir)}"
+        return labelled(opening, self.found.text(heir))

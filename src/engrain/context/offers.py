@@ -92,7 +92,7 @@ class Offers:
             ranked = [
                 nodes[p.scores[nodes] >= FAINT] for p, nodes in zip(memories, ranked, strict=True)
             ]
-        recalled = ((piece,) for piece in self._merged(ranked))
+        recalled = map(self.forms, self._merged(ranked))
         self._recalled = list(self._leading(recalled, LEAST_MEMORIES, OFFERED_BUDGETS))
 
     def competing(self, packed: Sequence[Piece], room: int) -> list[Forms]:
@@ -104,6 +104,9 @@ class Offers:
             items += islice(source, LEADERS)
             items += self._leading(source, LEAST_SYMBOLS, OFFERED_SOURCE)
         return sorted(items, key=lambda forms: -forms[0].score)
+
+    def forms(self, memory: Piece) -> Forms:
+        return self._memories[memory.node[0]].forms(memory)
 
     def notes_on(self, shown: Iterable[Piece], reason: str) -> Reserve:
         nodes = self._notes.on(shown) if self._notes else []

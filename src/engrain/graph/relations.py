@@ -18,6 +18,7 @@ class Relation(IntEnum):
     IMPLEMENTS = 8
     OVERRIDES = 9
     REFERENCES = 10
+    TRIGGERS = 11
 
 
 class Confidence(IntEnum):
@@ -50,6 +51,7 @@ _STEPS = {
     Relation.DEPENDS_ON: (Step(0.5, "premise of"), Step(0.4, "depends on")),
     Relation.RELATED_TO: (Step(0.5, "related to", adds=False),) * 2,
     Relation.TEMPORAL_NEXT: (Step(0.7, "follows"), Step(0.45, "precedes")),
+    Relation.TRIGGERS: (Step(0.6, "triggered by"), Step(0.0, "triggers")),
 }
 STEPS = tuple(step for relation in Relation for step in _STEPS[relation])
 

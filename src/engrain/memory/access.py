@@ -83,6 +83,10 @@ class Access:
             "Ids look like m12; writes and recall return them."
         )
 
+    def told(self, failure: str | None, model: str) -> str | None:
+        """A model's own words may quote a memory."""
+        return failure if self.is_owner or not failure else f"{model} failed"
+
     def require_writable(self) -> None:
         if self.read_only:
             raise EngrainError("A past view is read-only. Write to the engine that it came from.")

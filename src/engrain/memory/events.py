@@ -12,14 +12,20 @@ from msgspec.structs import replace
 from engrain.base import checks
 from engrain.base.anchors import About
 from engrain.base.errors import EngrainError
+from engrain.base.procedures import Procedure, written_out
 
 FactKind = Literal["fact", "identity", "environment"]
 FACT_KINDS: tuple[FactKind, ...] = get_args(FactKind)
-KINDS = (*FACT_KINDS, "turn", "summary")
+KINDS = (*FACT_KINDS, "skill", "turn", "summary")
 
 GLOBAL = "global"
 AUTHORITIES = {"tool": 10, "agent": 20, "user": 30, "policy": 90}
 MAX_AUTHORITY = 1_000_000
+
+_ROLES = {
+    **dict.fromkeys(("assistant", "agent", "ai", "bot", "model"), AUTHORITIES["agent"]),
+    **dict.fromkeys(("tool", "function"), AUTHORITIES["tool"]),
+}
 
 
 class _Event(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, tag_field="event"):
@@ -27,10 +33,12 @@ class _Event(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, tag_fiel
 
 
 class Fact(_Event, frozen=True, tag="fact"):
+    """A skill is one too, so that it follows the same rules. Its text is its first gist."""
+
     text: str
     at: int
     authority: int
-    kind: FactKind = "fact"
+    kind: Literal[FactKind, "skill"] = "fact"
     key: str | None = None
     slot: int = 0
     """The first fact to have had this key. Rivals share it, and it outlasts a forgotten key."""
@@ -44,6 +52,9 @@ class Fact(_Event, frozen=True, tag="fact"):
     expires: int | None = None
     source: str | None = None
     about: About = ()
+    procedure: Procedure | None = None
+    model: str | None = None
+    """The language model that wrote it, from the memories that it depends on or rewords."""
 
 
 class Restatement(_Event, frozen=True, tag="restatement"):
@@ -58,7 +69,11 @@ class Restatement(_Event, frozen=True, tag="restatement"):
     constraint: bool = False
     expires: int | None = None
     about: About | None = None
-    """None leaves its ties as they were."""
+    """None leaves its ties as they were,"""
+    procedure: Procedure | None = None
+    """and a skill's triggers."""
+    model: str | None = None
+    """The language model that judged it to replace those that it names."""
 
 
 class Turn(_Event, frozen=True, tag="turn"):
@@ -79,6 +94,29 @@ class Summary(_Event, frozen=True, tag="summary"):
     depends_on: tuple[int, ...]  # the turns that it was made from
     scope: str = GLOBAL
     audience: tuple[str, ...] = ()
+    supersedes: tuple[int, ...] = ()
+    model: str | None = None
+
+
+class Outcome(_Event, frozen=True, tag="outcome"):
+    """A skill was tried."""
+
+    skill: int
+    success: bool | None = None
+    run: str | None = None
+    """Where the run is that it was distilled from, or None if it was reported."""
+
+
+class Referral(_Event, frozen=True, tag="referral"):
+    """These memories wait for a language model."""
+
+    memories: tuple[int, ...]
+
+
+class Review(_Event, frozen=True, tag="review"):
+    """They wait no longer. What came of them was logged just before."""
+
+    memories: tuple[int, ...]
 
 
 class Retraction(_Event, frozen=True, tag="retraction"):
@@ -92,7 +130,7 @@ class Forgetting(_Event, frozen=True, tag="forgetting"):
 
 
 Entry = Fact | Turn | Summary
-Event = Entry | Restatement | Retraction | Forgetting
+Event = Entry | Restatement | Outcome | Referral | Review | Retraction | Forgetting
 
 _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 decode = _decoder.decode
@@ -106,9 +144,26 @@ def tombstone(entry: Entry) -> Entry:
     """What is left of a forgotten memory: numbers, so that no other memory's standing changes."""
     erased = replace(entry, text="", scope=GLOBAL, audience=())
     if isinstance(erased, Fact):
-        return replace(erased, key=None, source=None, about=())
+        return replace(erased, key=None, source=None, about=(), procedure=None)
     erased = replace(erased, session="")
     return replace(erased, speaker="") if isinstance(erased, Turn) else erased
+
+
+def without_words(event: Restatement | Outcome) -> Restatement | Outcome:
+    """What is left of a later event once its memory is forgotten."""
+    if isinstance(event, Restatement):
+        return replace(event, about=None, procedure=None)
+    return replace(event, run=event.run and "")
+
+
+def text_of(entry: Entry) -> str:
+    """As a reader is shown it."""
+    procedure = entry.procedure if isinstance(entry, Fact) else None
+    return written_out(procedure) if procedure else entry.text
+
+
+def model_of(entry: Entry | None) -> str | None:
+    return entry.model if isinstance(entry, Fact | Summary) else None
 
 
 def kind_of(entry: Entry) -> str:
@@ -136,6 +191,11 @@ def authority_level(authority: int | str) -> int:
             f"not {reprlib.repr(authority)}."
         )
     return AUTHORITIES[authority]
+
+
+def in_role(speaker: str, authority: int) -> int:
+    """An assistant or a tool has less authority than the user who stored its words."""
+    return min(authority, _ROLES.get(re.split(r"[\s:/]", speaker.casefold())[0], authority))
 
 
 def authority_name(level: int) -> str:

@@ -12,10 +12,11 @@ from engrain.base.arrays import Floats, Ints, Mask, best, best_per_group, rounde
 from engrain.graph.findings import matched_words
 from engrain.memory.access import Reader
 from engrain.memory.cues import Cues, read_cues
-from engrain.memory.events import Fact, Turn, memory_id
+from engrain.memory.events import Fact, Turn, memory_id, text_of
 from engrain.memory.graph import MemoryGraph
 from engrain.memory.space import Space
 from engrain.memory.state import State
+from engrain.memory.triggers import SkillFindings
 from engrain.memory.words import searchable
 from engrain.search.fusion import UNRELATED, distinctive, fused, term_weights
 from engrain.search.lexical import Matches
@@ -94,7 +95,17 @@ class MemoryFindings:
             floor = TIME_ALONE * relevance.max() or _NO_MATCH
             timely = (self._timeliness(slice(None)) == NAMED_TIME) & self.view.known
             relevance[timely] = np.maximum(relevance[timely], rounded(np.array(floor)))
+        relevance[list(self._state.tallies)] = 0
+        relevance[list(self.skills)] = list(self.skills.values())
         return relevance
+
+    @cached_property
+    def skills(self) -> dict[int, float]:
+        """Those that fit, each with its match weighed by its record."""
+        if (found := self._of_skills) is None:
+            return {}
+        tallies = self._state.tallies
+        return {row: round(fit * tallies[row].weight, 4) for row, fit in found.fits.items()}
 
     @cached_property
     def seeds(self) -> Ints:
@@ -111,10 +122,10 @@ class MemoryFindings:
         return np.concatenate([standing, dead[best(relevance[dead], self._seed_count)]])
 
     def adjusted(self, nodes: Ints, scores: Floats) -> Floats:
-        sessions = self._state.conversations.session.values[nodes]
+        sessions, own = self._state.conversations.session.values[nodes], self.relevance[nodes]
         _, session = np.unique(sessions, return_inverse=True)
         tops = np.zeros(len(nodes))
-        np.maximum.at(tops, session, self.relevance[nodes])
+        np.maximum.at(tops, session, own)
         # A turn's gain is scaled back out, so that the best turn and the best fact still compare.
         gained = (scores + SAME_SESSION * tops[session]) / (1 + SAME_SESSION)
         adjusted = np.where(sessions > 0, gained, scores) * self._emphasis(nodes)
@@ -124,9 +135,13 @@ class MemoryFindings:
             alone = self.relevance[turns] * self._emphasis(turns) / (1 + SAME_SESSION)
             leader = adjusted[np.isin(nodes, turns)].max(initial=alone.max())
             adjusted[index] = min(adjusted[index], SUMMARY_SHARE * leader)
+        if self._state.tallies:  # what a skill happens to lie near says nothing of its fit
+            return np.where(np.isin(nodes, list(self._state.tallies)), own, adjusted)
         return adjusted
 
     def match(self, node: int, *, matched: bool) -> str:
+        if node in self.skills and self._of_skills:
+            return f"{self._of_skills.why(node)}; {self._state.tallies[node]}"
         entry, reasons = self._state.entry(node), []
         wording = 0 if isinstance(entry, Fact) else -1
         if matched:
@@ -148,20 +163,28 @@ class MemoryFindings:
         """A memory as it may be shown."""
         entry = self._state.entry(node)
         if isinstance(entry, Fact):
-            return entry.text
+            return text_of(entry)
         return self._space.masking(self.view).shown(node)
 
     def _matches(self) -> Matches:
-        index, found = self._space.words(self._state).index, []
-        for number, terms in enumerate(self._terms):
-            weights = dict.fromkeys(terms, 1.0)
-            if self._matrix is not None:
-                weights = term_weights(terms, *self._asked[number])
-            found.append(index.search(weights, self.view.known))
+        index, among = self._space.words(self._state).index, self.view.known.copy()
+        among[list(self._state.tallies)] = False
+        found = [index.search(self._weights(n), among) for n in range(len(self._terms))]
         if len(found) == 1:
             return found[0]
         whole, rest = (matches.scores / (matches.ideal or 1) for matches in found)
         return Matches(np.where(self._is_talk, rest, whole), 1)
+
+    def _weights(self, wording: int) -> dict[int, float]:
+        if self._matrix is None:
+            return dict.fromkeys(self._terms[wording], 1.0)
+        return term_weights(self._terms[wording], *self._asked[wording])
+
+    @cached_property
+    def _of_skills(self) -> SkillFindings | None:
+        if not (self._query and (index := self._space.triggers(self.view))):
+            return None
+        return SkillFindings(index, self._terms[0], self._weights(0), self._cosines)
 
     @cached_property
     def _questions(self) -> list[Floats]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from engrain.base import checks, moments
 from engrain.base.errors import EngrainError
 from engrain.base.moments import When
-from engrain.memory.events import Forgetting, Summary, memory_id
+from engrain.memory.events import Forgetting, Summary, memory_id, model_of
 from engrain.memory.results import Forgotten
 from engrain.memory.state import State
 from engrain.memory.writer import Writer
@@ -68,8 +68,10 @@ def forget(
 
 
 def with_derived(state: State, memories: Iterable[int]) -> tuple[int, ...]:
-    """The memories, and the summaries that were made from any of them."""
+    """The memories, and the summaries, extracted facts and rewordings made from any of them."""
     gone = set(memories)
     made = (other for row in gone for other in state.dependents.get(row, ()))
-    summaries = [row for row in made if isinstance(e := state.entries[row], Summary) and e.text]
-    return tuple(sorted(gone.union(summaries)))
+    derived = [r for r in made if isinstance(e := state.entries[r], Summary) or model_of(e)]
+    tallies = {id(state.tallies[row]) for row in gone if row in state.tallies}
+    derived += [row for row, tally in state.tallies.items() if id(tally) in tallies]
+    return tuple(sorted(gone.union(row for row in derived if state.entry(row).text)))

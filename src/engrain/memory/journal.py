@@ -10,7 +10,6 @@ from contextlib import contextmanager
 
 import msgspec
 import numpy as np
-from msgspec.structs import replace
 
 from engrain.base import moments
 from engrain.base.errors import CLOSED, EngrainError
@@ -128,8 +127,8 @@ class Journal:
                 event = events.decode(record.body)
                 if isinstance(event, events.Entry):
                     found[record.position] = events.encode(events.tombstone(event))
-                elif isinstance(event, events.Restatement) and event.about:
-                    found[record.position] = events.encode(replace(event, about=None))
+                elif isinstance(event, events.Restatement | events.Outcome):
+                    found[record.position] = events.encode(events.without_words(event))
         return found
 
     def _caught_up(self, log: Log) -> State:

@@ -56,7 +56,8 @@ class _Suspects:
 class Masking:
     def __init__(self, view: View, words: Words, earlier: Masking | None) -> None:
         self.view, self._words, self._state = view, words, view.state
-        facts = view.state.is_fact.values
+        facts = view.state.is_fact.values.copy()
+        facts[list(view.state.tallies)] = False  # a skill has no value for a turn to repeat
         self._dead: _Suspects = _Suspects(words, view.known & facts & ~view.current)
         self._elsewhere: _Suspects = _Suspects(words, view.elsewhere & facts)
         if earlier and earlier._words is words:  # most writes change neither set

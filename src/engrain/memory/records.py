@@ -11,8 +11,8 @@ from engrain.base.errors import EngrainError
 from engrain.base.moments import When
 from engrain.memory import events
 from engrain.memory.access import Access
-from engrain.memory.events import Fact, Turn, kind_of, memory_id
-from engrain.memory.results import Memory, Page, Standing
+from engrain.memory.events import Entry, Fact, Turn, kind_of, memory_id, model_of, text_of
+from engrain.memory.results import Citation, Memory, Page, Skill, Standing
 from engrain.memory.state import RETRACTED, State
 
 MAX_PAGE = 10_000
@@ -73,7 +73,7 @@ class Records:
                 entry is not None
                 and self._access.lists(entry, named)
                 and kind in (None, kind_of(entry))
-                and all(getattr(entry, name, None) == value for name, value in wanted.items())
+                and all(_has(entry, name, value) for name, value in wanted.items())
                 and (first is None or entry.at >= first)
                 and (last is None or entry.at < last)
                 and (past or self.standing(row) == "current")
@@ -88,10 +88,11 @@ class Records:
         fact = entry if isinstance(entry, Fact) else None
         standing, expires = self.standing(position), fact.expires if fact else None
         rival = state.replacement(position) if standing in ("superseded", "outranked") else 0
+        tally = state.tallies.get(position)
         return Memory(
             id=self._prefix + memory_id(position),
             kind=kind_of(entry),
-            text=entry.text,
+            text=text_of(entry),
             status=standing,
             at=moments.as_datetime(entry.at),
             recorded_at=moments.as_datetime(state.recorded[position]),
@@ -107,6 +108,34 @@ class Records:
             depends_on=self.ids(state.premises.get(position, ())),
             replaced_by=next(iter(self.ids([rival])), None),
             about=unchecked(fact.about) if fact else (),
+            model=model_of(entry),
+            judged_by=state.judges.get(state.ended_by[position]) if rival else None,
+            successes=tally.successes if tally else None,
+            failures=tally.failures if tally else None,
+        )
+
+    def skill(self, position: int) -> Skill:
+        fact, tally = self.state.fact(position), self.state.tallies[position]
+        procedure = fact.procedure
+        assert procedure
+        return Skill(
+            id=self._prefix + memory_id(position),
+            name=procedure.name,
+            description=procedure.description,
+            steps=procedure.steps,
+            tools=procedure.tools,
+            parameters=procedure.parameters,
+            triggers=procedure.triggers,
+            pitfalls=procedure.pitfalls,
+            successes=tally.successes,
+            failures=tally.failures,
+            confidence=tally.confidence,
+            is_failing=tally.is_failing,
+            runs=tuple(Citation(place=own.run or "", success=own.success) for own in tally.runs),
+            status=self.standing(position),
+            authority=fact.authority,
+            about=unchecked(fact.about),
+            model=fact.model,
         )
 
     def ids(self, positions: Iterable[int]) -> tuple[str, ...]:
@@ -129,3 +158,7 @@ class Records:
         end = min(state.end[claim], state.until[position])
         expired = isinstance(entry, Fact) and entry.expires is not None and entry.expires <= end
         return "expired" if expired else "superseded"
+
+
+def _has(entry: Entry, name: str, value: str) -> bool:
+    return getattr(entry, name, None) == value or (name == "source" and model_of(entry) == value)

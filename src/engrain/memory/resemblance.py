@@ -66,7 +66,8 @@ class Resemblance:
             for term in {term for row in gone for term in self._terms.pop(row)}:
                 self._holders[term] = [row for row in self._holders[term] if row not in gone]
         for position in range(self._indexed + 1, state.frontier + 1):
-            if isinstance(fact := state.entries[position], Fact) and fact.text:
+            fact = state.entries[position]
+            if isinstance(fact, Fact) and fact.text and not fact.procedure:
                 self._terms[position] = tuple(key_terms(fact.text[:_CHARACTERS_READ]))
                 for term in self._terms[position]:
                     self._holders[term].append(position)

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from engrain.base.anchors import Tie
+from engrain.base.procedures import Pitfall
 
 Standing = Literal[
     "current",
@@ -42,6 +43,13 @@ class Memory(Struct, frozen=True, kw_only=True):
     replaced_by: str | None = None
     """The fact that superseded or outranked it."""
     about: tuple[Tie, ...] = ()
+    model: str | None = None
+    """The language model that wrote it."""
+    judged_by: str | None = None
+    """The language model on whose word it was replaced."""
+    successes: int | None = None
+    """Of a skill, as are `failures`."""
+    failures: int | None = None
 
 
 class Written(Struct, frozen=True, kw_only=True):
@@ -73,6 +81,57 @@ class Hit(Struct, frozen=True, kw_only=True):
     about: tuple[Tie, ...] = ()
 
 
+class Citation(Struct, frozen=True, kw_only=True):
+    place: str
+    success: bool | None
+    """None if the log gave no outcome."""
+
+
+class Skill(Struct, frozen=True, kw_only=True):
+    id: str
+    name: str
+    description: str
+    steps: tuple[str, ...]
+    tools: tuple[str, ...]
+    parameters: tuple[str, ...]
+    triggers: tuple[str, ...]
+    pitfalls: tuple[Pitfall, ...]
+    successes: int
+    failures: int
+    confidence: float
+    """A lower bound on its rate of success."""
+    is_failing: bool
+    runs: tuple[Citation, ...]
+    """Those that it was distilled from."""
+    status: Standing
+    authority: int
+    about: tuple[Tie, ...] = ()
+    model: str | None = None
+    """The language model that worded it."""
+    score: float = 0
+    why: str = ""
+
+
+class Distilled(Struct, frozen=True, kw_only=True):
+    skills: tuple[Skill, ...]
+    """Those that are new, or have gained runs."""
+    added: int
+    """Runs, as are `known`."""
+    known: int
+    skipped: dict[str, int]
+
+
+class Flushed(Struct, frozen=True, kw_only=True):
+    reviewed: int = 0
+    """The memories that the model has now seen."""
+    written: tuple[str, ...] = ()
+    replaced: tuple[str, ...] = ()
+    rejected: int = 0
+    """Its suggestions that did not pass their checks."""
+    waiting: int
+    failure: str | None
+
+
 class Page(Struct, frozen=True, kw_only=True):
     items: tuple[Memory, ...]
     next: str | None
@@ -89,11 +148,13 @@ class Retracted(Struct, frozen=True, kw_only=True):
     id: str
     withheld: tuple[str, ...]
     """The conclusions that rested on it."""
+    revived: tuple[str, ...] = ()
+    """What it had replaced on a language model's word."""
 
 
 class Forgotten(Struct, frozen=True, kw_only=True):
     ids: tuple[str, ...]
-    """With any summaries that were made from them."""
+    """With any summaries, facts and rewordings that were made from them."""
     repeated_in: tuple[str, ...]
     """Other memories that hold the text of one that was named by id."""
     other_values: tuple[str, ...]
@@ -106,7 +167,7 @@ class Compacted(Struct, frozen=True, kw_only=True):
 
 
 class Imported(Struct, frozen=True, kw_only=True):
-    format: Literal["log", "facts", "chat"]
+    format: Literal["log", "facts", "chat", "skills"]
     added: int
     known: int
     """Rows that had been imported before, or that restate a current fact."""
@@ -125,9 +186,15 @@ class MemoryStatus(Struct, frozen=True, kw_only=True):
     """Those that are current, identity and environment too."""
     turns: int
     summaries: int
+    skills: int
+    failing_skills: int
     past: int
     """The memories that are not current: replaced, retracted, expired, withheld or scheduled."""
     embedder: str | None
     embedder_failure: str | None
     missing_vectors: int
     """The memories that the next search will embed."""
+    llm: str | None
+    llm_failure: str | None
+    waiting: int
+    """The memories that a language model has yet to see."""

@@ -12,6 +12,7 @@ from engrain.memory.masking import Masking
 from engrain.memory.meanings import Meanings
 from engrain.memory.resemblance import Resemblance
 from engrain.memory.state import State
+from engrain.memory.triggers import TriggerIndex
 from engrain.memory.view import View
 from engrain.memory.words import Words
 from engrain.search.questions import Questions
@@ -30,6 +31,7 @@ class Space:
         self._resemblance: Resemblance | None = None
         self._view: tuple[object, View] | None = None
         self._masking: Masking | None = None
+        self._triggers: TriggerIndex | None = None
 
     def words(self, state: State) -> Words:
         if self._words is None or self._words.state is not state:
@@ -52,6 +54,13 @@ class Space:
         if self._masking is None or self._masking.view is not view:
             self._masking = Masking(view, self.words(view.state), self._masking)
         return self._masking
+
+    def triggers(self, view: View) -> TriggerIndex | None:
+        """Of the skills that this reader has, so that no other's words weigh in a score."""
+        skills = {row: view.state.fact(row) for row in view.state.tallies if view.current[row]}
+        if not (self._triggers and self._triggers.holds(skills)):
+            self._triggers = TriggerIndex(skills, self._triggers) if skills else None
+        return self._triggers
 
 
 class Spaces:
@@ -80,4 +89,4 @@ class Spaces:
 
     def _note_failure(self, embedder: str, failure: str | None) -> None:
         with self.shared.held() as log:
-            log.save_embedder_failure(embedder, failure)
+            log.save_model_failure(embedder, failure)

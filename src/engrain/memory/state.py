@@ -18,14 +18,18 @@ from engrain.memory.events import (
     Event,
     Fact,
     Forgetting,
+    Outcome,
+    Referral,
     Restatement,
     Retraction,
+    Review,
     Summary,
     Turn,
     kind_of,
     tombstone,
 )
-from engrain.memory.timeline import Claim, Ending, Outcome, Timeline, expiry
+from engrain.memory.outcomes import Tally
+from engrain.memory.timeline import Claim, Ending, Tenure, Timeline, expiry
 
 Label = tuple[str, tuple[str, ...]]  # a scope and an audience
 ERASED: Label = "", ()  # a scope that no reader can name
@@ -45,7 +49,7 @@ class State:
         self.horizon = 0  # nothing starts or ends later than this
 
         self.recorded = Column(np.int64)  # never decreasing
-        self.subject = Column(np.int32)  # the memory that the event writes or restates
+        self.subject = Column(np.int32)  # the memory that the event writes, restates or tries
         self.start = Column(np.int64, NEVER)  # the event's claim holds from here...
         self.end = Column(np.int64, NEVER)  # ...until here,
         self.successor = Column(np.int32)  # when this event's claim takes over
@@ -73,7 +77,10 @@ class State:
         self.timelines: dict[int, Timeline] = {}  # by slot, or by a restated fact that has no key
         self.members: dict[int, list[int]] = {}  # the facts of each slot
         self.slot_audiences: dict[int, set[tuple[str, ...]]] = {}
-        self._keyless: dict[tuple[str, str, Label], list[int]] = {}
+        self.tallies: dict[int, Tally] = {}  # by skill; a rewording shares that of its original
+        self.waiting: dict[int, None] = {}  # for a language model
+        self.judges: dict[int, str] = {}  # by event, the model on whose word it replaced a memory
+        self._keyless: dict[object, list[int]] = {}
         self._endings: dict[int, list[Ending]] = {}
 
     @property
@@ -129,6 +136,11 @@ class State:
         claim = self.latest_claim.get(memory, memory)
         return self.subject[self.ended_by[memory] or self.successor[claim]]
 
+    def was_judged_away(self, memory: int) -> bool:
+        """Whether nothing but a model's word has ended it, which can be taken back."""
+        endings = self._endings.get(memory, ())
+        return bool(endings) and all(ending.position in self.judges for ending in endings)
+
     def stronger(self, named: Iterable[int], authority: int, at: int, now: int) -> int | None:
         """One of these facts that this authority may not replace, as it stands now or did `at`."""
         for old in named:
@@ -159,12 +171,24 @@ class State:
         self.entries.append(event if isinstance(event, Fact | Turn | Summary) else None)
         if isinstance(event, Retraction | Forgetting):
             for memory in event.memories:
-                self._retract(memory, position)
+                self._retract(memory, position, revives=isinstance(event, Retraction))
             if isinstance(event, Forgetting):
                 self.erase(event.memories)
             return
+        if isinstance(event, Outcome):
+            self.subject[position] = event.skill
+            self.tallies[event.skill].add(event)
+            return
+        if isinstance(event, Referral | Review):
+            for memory in event.memories:
+                self.waiting.pop(memory, None)
+                if isinstance(event, Referral) and self.until[memory] != RETRACTED:
+                    self.waiting[memory] = None
+            return
         self.horizon = max(self.horizon, event.at)
         self.start[position] = event.at
+        if not isinstance(event, Turn) and event.model and event.supersedes:
+            self.judges[position] = event.model
         if isinstance(event, Restatement):
             self._restate(position, event)
         else:
@@ -179,6 +203,8 @@ class State:
                 self._keyless[_wording(entry)].remove(position)
                 if not self._keyless[_wording(entry)]:
                     del self._keyless[_wording(entry)]
+            if tally := self.tallies.get(position):
+                tally.runs.clear()
         self.erased += gone
         self.tied -= gone.keys()
         turns = {row: entry for row, entry in gone.items() if isinstance(entry, Turn)}
@@ -203,7 +229,11 @@ class State:
             return
         self._rest_on(position, entry.depends_on)
         if isinstance(entry, Summary):
+            self._end(entry.supersedes, position, entry.at)
             return
+        if entry.kind == "skill":
+            shared = (self.tallies.get(old) for old in entry.supersedes if entry.model)
+            self.tallies[position] = next(shared, None) or Tally()
         self.is_fact[position] = True
         if entry.constraint:
             self.constraints.append(position)
@@ -224,6 +254,8 @@ class State:
     def _restate(self, position: int, event: Restatement) -> None:
         old = self.fact(event.fact)
         self.subject[position], self.latest_claim[event.fact] = event.fact, position
+        if not event.model and self.was_judged_away(event.fact):
+            self._set_endings(event.fact, [])
         if not old.slot and event.fact not in self.timelines:
             timeline = self.timelines[event.fact] = Timeline()
             if event.fact not in self.outranked:
@@ -240,6 +272,7 @@ class State:
             constraint=event.constraint or old.constraint,
             expires=event.expires,
             about=about,
+            procedure=old.procedure and (event.procedure or old.procedure),
         )
         self._rest_on(event.fact, event.depends_on)
         self._assert(position, event.fact, event)
@@ -267,26 +300,41 @@ class State:
         if timeline and (obstacle := timeline.obstacle(claim, self._endings)):
             self.outranked[position] = obstacle.fact
         else:
-            for old in event.supersedes:
-                self._set_endings(old, [*self._endings.get(old, ()), Ending(event.at, position)])
+            self._end(event.supersedes, position, event.at)
             if event.shadows:
                 self.shadows.setdefault(fact, []).extend(event.shadows)
         if timeline:
             self._record(timeline.insert(claim, self._endings))
 
-    def _retract(self, memory: int, position: int) -> None:
+    def _retract(self, memory: int, position: int, *, revives: bool) -> None:
+        """It revives only what it replaced on a model's word, or had yet to replace."""
         entry = self.entry(memory)
+        self.waiting.pop(memory, None)
         if self.until[memory] == RETRACTED:
             return
-        self._set_endings(memory, [*self._endings.get(memory, ()), Ending(RETRACTED, position)])
-        if isinstance(entry, Fact) and entry.at > self.recorded_at:
-            # It was called off before its time came, so it replaces nothing.
-            for old in entry.supersedes:
-                kept = [end for end in self._endings.get(old, ()) if end.position != memory]
-                self._set_endings(old, kept)
-            for affected in (memory, *entry.supersedes):
-                if timeline := self.timeline(affected):
-                    self._record(timeline.replay(self._endings, without=memory))
+        self._end([memory], position, RETRACTED)
+        if isinstance(entry, Turn):
+            return
+        is_early = isinstance(entry, Fact) and entry.at > self.recorded_at
+        is_void = is_early or (revives and entry.model is not None)
+        for old in {*entry.supersedes, *self.kin.get(memory, ())}:
+            endings = self._endings.get(old, [])
+            own = (end for end in endings if self.subject[end.position] == memory)
+            lifted = [
+                end
+                for end in own
+                if (is_early and end.position == memory)
+                or (revives and end.position in self.judges)
+            ]
+            if lifted:
+                self._set_endings(old, [end for end in endings if end not in lifted])
+        for affected in (memory, *entry.supersedes) if is_void else ():
+            if timeline := self.timeline(affected):
+                self._record(timeline.replay(self._endings, without=memory))
+
+    def _end(self, memories: Iterable[int], position: int, at: int) -> None:
+        for old in memories:
+            self._set_endings(old, [*self._endings.get(old, ()), Ending(at, position)])
 
     def _set_endings(self, memory: int, endings: list[Ending]) -> None:
         self._endings[memory] = endings
@@ -294,8 +342,8 @@ class State:
         self.until[memory] = min(endings).at if endings else NEVER
         self.ended_by[memory] = min(replacements).position if replacements else 0
 
-    def _record(self, outcomes: Iterator[Outcome]) -> None:
-        for position, end, successor in outcomes:
+    def _record(self, tenures: Iterator[Tenure]) -> None:
+        for position, end, successor in tenures:
             self.end[position], self.successor[position] = end, successor
 
 
@@ -303,5 +351,5 @@ def _claim(position: int, fact: int, event: Fact | Restatement) -> Claim:
     return Claim(event.at, position, fact, event.authority, expiry(event.expires))
 
 
-def _wording(fact: Fact) -> tuple[str, str, Label]:
-    return fact.text, fact.kind, (fact.scope, fact.audience)
+def _wording(fact: Fact) -> object:
+    return fact.text, fact.kind, fact.scope, fact.audience, fact.procedure and fact.procedure.steps

@@ -50,7 +50,8 @@ def compact(writer: Writer, session: str | None, before: When | None, keep: int)
                     scope=turns[0].scope,
                     audience=turns[0].audience,
                 )
-                made.append(memory_id(writer.journal.append(summary, writer.now)))
+                writer.referred.append(writer.journal.append(summary, writer.now))
+                made.append(memory_id(writer.referred[-1]))
                 folded += len(sources)
     return Compacted(summaries=tuple(made), turns=folded)
 

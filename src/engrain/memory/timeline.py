@@ -29,7 +29,7 @@ class Ending(NamedTuple):
 Endings = Mapping[int, Sequence[Ending]]
 
 
-class Outcome(NamedTuple):
+class Tenure(NamedTuple):
     """A claim holds from its own `at` until `end`, when the claim at `successor` takes over."""
 
     position: int
@@ -56,34 +56,34 @@ class Timeline:
         holder = self.holder_at(claim.at)
         return None if holder is None or _takes(claim, holder, endings) else holder
 
-    def insert(self, claim: Claim, endings: Endings) -> Iterator[Outcome]:
-        """Add a claim and yield the outcomes that change. A later one replaces an earlier one."""
+    def insert(self, claim: Claim, endings: Endings) -> Iterator[Tenure]:
+        """Add a claim and yield the tenures that change. A later one replaces an earlier one."""
         first = bisect_left(self.claims, claim)
         self.claims.insert(first, claim)
         self._holders.insert(first, None)
         return self._sweep(first, endings)
 
-    def replay(self, endings: Endings, without: int) -> Iterator[Outcome]:
+    def replay(self, endings: Endings, without: int) -> Iterator[Tenure]:
         """Hear all the claims again, leaving out those of one fact."""
         self.claims = [claim for claim in self.claims if claim.fact != without]
         self._holders = [None] * len(self.claims)
         return self._sweep(0, endings)
 
-    def _sweep(self, first: int, endings: Endings) -> Iterator[Outcome]:
+    def _sweep(self, first: int, endings: Endings) -> Iterator[Tenure]:
         holder = self._holder_before(first)
         for index in range(first, len(self.claims)):
             rival = self.claims[index]
             if holder is None or _takes(rival, holder, endings):
                 if holder is not None:
-                    yield Outcome(holder.position, min(rival.at, holder.expires), rival.position)
+                    yield Tenure(holder.position, min(rival.at, holder.expires), rival.position)
                 holder = rival
             else:
-                yield Outcome(rival.position, rival.at, holder.position)
+                yield Tenure(rival.position, rival.at, holder.position)
             if self._holders[index] is holder:
                 return  # as it was before, so all that follows stands
             self._holders[index] = holder
         if holder is not None:
-            yield Outcome(holder.position, holder.expires, 0)
+            yield Tenure(holder.position, holder.expires, 0)
 
     def _holder_before(self, index: int) -> Claim | None:
         return self._holders[index - 1] if index else None

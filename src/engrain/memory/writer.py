@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import Protocol
@@ -13,9 +13,10 @@ from engrain.base import checks, moments
 from engrain.base.anchors import About, Tie, unchecked
 from engrain.base.errors import EngrainError
 from engrain.base.moments import When
+from engrain.base.procedures import Procedure
 from engrain.memory import events
 from engrain.memory.access import Access, Reader
-from engrain.memory.events import GLOBAL, Fact, Restatement, Retraction, Turn, memory_id
+from engrain.memory.events import GLOBAL, Fact, Referral, Restatement, Retraction, Turn, memory_id
 from engrain.memory.journal import present
 from engrain.memory.records import Records
 from engrain.memory.redaction import redact
@@ -47,6 +48,7 @@ class Writer:
         self.now = present(state)
         self.records = Records(state, access, self.now)
         self.secrets: list[str] = []  # the kinds that were redacted since this was last cleared
+        self.referred: list[int] = []  # what a language model could improve on
 
     def clean(self, text: str) -> str:
         if self._redacts:
@@ -78,8 +80,13 @@ class Writer:
         source: str | None = None,
         identity: bytes | None = None,
         tying: Tying | None = None,
+        procedure: Procedure | None = None,
+        model: str | None = None,
     ) -> Written:
-        """With an `identity` the write is one row of an import, which wants no conflicts."""
+        """With an `identity` the write is one row of an import, which wants no conflicts.
+
+        With a `procedure`, which must be clean, it is a skill.
+        """
         state, self.secrets = self.state, []
         start, end = moments.parse("at", at), moments.parse("expires", expires)
         if start is not None and end is not None and end <= start:
@@ -88,7 +95,7 @@ class Writer:
             text=self.clean(checks.text("text", text)),
             at=self.now if start is None else start,
             authority=self.access.level(authority),
-            kind=checks.choice("kind", kind, events.FACT_KINDS),
+            kind="skill" if procedure else checks.choice("kind", kind, events.FACT_KINDS),
             key=None if key is None else self._name("key", key),
             depends_on=self._positions("depends_on", depends_on),
             scope=checks.name("scope", scope),
@@ -96,6 +103,8 @@ class Writer:
             constraint=bool(constraint),
             expires=end,
             source=None if source is None else self._name("source", source),
+            procedure=procedure,
+            model=model,
         )
         fact = self._linked(fact, self._positions("supersedes", supersedes))
         rivals = self._rivals(fact)
@@ -111,8 +120,14 @@ class Writer:
         if restatement and written.status == "current":
             return replace(written, status="restated")
         written = replace(written, warnings=(*self._losses(fact, rivals), *written.warnings))
-        if identity or written.status not in ("current", "scheduled"):
+        if identity or procedure or model or written.status not in ("current", "scheduled"):
             return written
+        if alike := self.conflicts(position):
+            self.referred.append(position)
+        return replace(written, conflicts=tuple(map(self.records.record, alike)))
+
+    def conflicts(self, position: int) -> list[int]:
+        state, fact = self.state, self.state.fact(position)
         # The writer is told only of facts that a reader of the new one could see as well.
         reader = Reader((fact.scope,), self.access.roles or fact.audience)
 
@@ -123,8 +138,7 @@ class Writer:
             linked = row in (*fact.depends_on, *fact.supersedes, *fact.shadows)
             return seen and not rivalled and not linked and state.is_current(row, self.now)
 
-        alike = self._space.resemblance(state).find(position, may_conflict)
-        return replace(written, conflicts=tuple(map(self.records.record, alike)))
+        return self._space.resemblance(state).find(position, may_conflict)
 
     def turn(
         self,
@@ -136,18 +150,21 @@ class Writer:
         scope: str = GLOBAL,
         audience: Iterable[str] = (),
         identity: bytes | None = None,
+        role: str | None = None,
     ) -> Written:
-        start, self.secrets = moments.parse("at", at), []
+        """A `role` limits the authority of a speaker whose name does not tell it."""
+        start, self.secrets, authority = moments.parse("at", at), [], self.access.level(None)
         turn = Turn(
             text=self.clean(checks.text("text", text)),
             at=self.now if start is None else start,
-            authority=self.access.level(None),
+            authority=events.in_role(role, authority) if role and role != speaker else authority,
             speaker=self._name("speaker", speaker),
             session=checks.name("session", session),
             scope=checks.name("scope", scope),
             audience=checks.names("audience", audience),
         )
-        return self._written(self.journal.append(turn, self.now, identity), [])
+        self.referred.append(self.journal.append(turn, self.now, identity))
+        return self._written(self.referred[-1], [])
 
     def retract(self, identifier: str) -> Retracted:
         state, position = self.state, self.access.position(self.state, identifier)
@@ -158,9 +175,15 @@ class Writer:
             resting.update(fresh)
             waiting += fresh
         withheld = [row for row in sorted(resting - {position}) if state.holds(row, self.now)]
+        olds = {*state.kin.get(position, ()), *getattr(state.entry(position), "supersedes", ())}
+        ended = [row for row in sorted(olds) if not state.holds(row, self.now)]
         if state.until[position] != RETRACTED:
             self.journal.append(Retraction((position,)), self.now)
-        return Retracted(id=memory_id(position), withheld=self.records.ids(withheld))
+        return Retracted(
+            id=memory_id(position),
+            withheld=self.records.ids(withheld),
+            revived=self.records.ids(row for row in ended if state.holds(row, self.now)),
+        )
 
     def confirm(self, identifier: str, authority: int | str | None, tying: Tying) -> Written:
         state, position = self.state, self.access.position(self.state, identifier)
@@ -171,7 +194,8 @@ class Writer:
                 f"{identifier} is a {events.kind_of(fact)}. Only facts are confirmed."
             )
         lapsed = fact.expires is not None and fact.expires <= self.now
-        if state.until[position] <= self.now or lapsed or fact.at > self.now or not fact.text:
+        is_over = state.until[position] <= self.now and not state.was_judged_away(position)
+        if is_over or lapsed or fact.at > self.now or not fact.text:
             reason = "not yet current" if fact.at > self.now else "expired" if lapsed else standing
             raise EngrainError(
                 f"{identifier} is {reason} and cannot be confirmed. If it holds, write it again."
@@ -283,6 +307,7 @@ class Writer:
             depends_on=tuple(sorted({*old.depends_on, *amends.depends_on} - {position})),
             constraint=old.constraint or amends.constraint,
             expires=old.expires if amends.expires is None else amends.expires,
+            procedure=None if amends.procedure == old.procedure else amends.procedure,
         )
 
     def _retied(self, restatement: Restatement, authority: int, tying: Tying) -> Restatement:
@@ -319,7 +344,15 @@ class Writer:
 
 
 @contextmanager
-def writing(space: Space, access: Access, *, redacts: bool) -> Iterator[Writer]:
+def writing(
+    space: Space, access: Access, *, redacts: bool, refer: Callable[[Space], None] | None = None
+) -> Iterator[Writer]:
+    """`refer` is told once there is work for a language model. Without it none is noted."""
     access.require_writable()
     with space.journal.writing() as state:
-        yield Writer(space, state, access, redacts)
+        yield (writer := Writer(space, state, access, redacts))
+        if refer and writer.referred:
+            space.journal.append(Referral(tuple(writer.referred)), writer.now)
+        has_work = bool(state.waiting)
+    if refer and has_work:
+        refer(space)

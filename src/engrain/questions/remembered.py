@@ -10,7 +10,7 @@ from engrain.base.anchors import described
 from engrain.code.codebase import Snapshot
 from engrain.code.uses import Uses
 from engrain.context.layers import labelled
-from engrain.memory.events import AUTHORITIES, Fact, authority_name
+from engrain.memory.events import AUTHORITIES, Fact, authority_name, text_of
 from engrain.memory.findings import MemoryFindings
 from engrain.memory.results import Hit
 from engrain.memory.search import searching
@@ -64,7 +64,7 @@ class Remembered:
             Hit(
                 id=identifier,
                 kind=fact.kind,
-                text=fact.text,
+                text=text_of(fact),
                 score=nearness.score,
                 why=nearness.why,
                 at=moments.as_datetime(fact.at),
@@ -78,9 +78,10 @@ class Remembered:
         fact, notes = entry.fact, [moments.day(entry.fact.at), entry.id]
         notes += [authority_name(fact.authority)] * (fact.authority < AUTHORITIES["user"])
         notes.append(described(self._locator.ties(fact.about)))
-        cut = " [cut short]" * (len(fact.text) > QUOTED_CHARACTERS)
+        text = text_of(fact)
+        cut = " [cut short]" * (len(text) > QUOTED_CHARACTERS)
         label = f"[{', '.join(filter(None, notes))}]"
-        return labelled(label, fact.text[:QUOTED_CHARACTERS] + cut)
+        return labelled(label, text[:QUOTED_CHARACTERS] + cut)
 
 
 def around(uses: Uses, nodes: Sequence[int], dependents: Sequence[int] = ()) -> dict[int, Nearness]:

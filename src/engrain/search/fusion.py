@@ -25,9 +25,9 @@ _FEW = 20  # with so many documents, their mean is trusted by half
 
 def by_words(matches: Matches) -> Floats:
     """Relevance from 0 to 1: near 1 only if the best document covers the question."""
-    coverage = _coverage(matches)
+    covered = coverage(matches)
     # With no other evidence, the best of a poor field is still worth showing.
-    return rounded(coverage / (coverage.max(initial=0) ** 0.5 or 1))
+    return rounded(covered / (covered.max(initial=0) ** 0.5 or 1))
 
 
 def fused(matches: Matches, cosines: Floats | None) -> Floats:
@@ -36,7 +36,7 @@ def fused(matches: Matches, cosines: Floats | None) -> Floats:
         relevance = by_words(matches)
         return rounded(relevance**2 / (relevance.max(initial=0) or 1))
     meaning = np.where(cosines >= UNRELATED, cosines, 0)
-    return rounded(MEANING_SHARE * meaning + (1 - MEANING_SHARE) * _coverage(matches) ** 2)
+    return rounded(MEANING_SHARE * meaning + (1 - MEANING_SHARE) * coverage(matches) ** 2)
 
 
 def term_weights(
@@ -64,5 +64,5 @@ def distinctive(question: Floats, matrix: Floats, among: Mask) -> Floats:
     return question
 
 
-def _coverage(matches: Matches) -> Floats:
+def coverage(matches: Matches) -> Floats:
     return matches.scores / (max(float(matches.scores.max(initial=0)), matches.ideal) or 1)

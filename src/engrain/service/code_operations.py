@@ -66,6 +66,9 @@ class ShowStatus(Operation[Status], frozen=True, kw_only=True):
         held = [counted(memory.facts, "current fact"), counted(memory.turns, "turn")]
         if memory.summaries:
             held.append(counted(memory.summaries, "summary", "summaries"))
+        if memory.skills:
+            failing = f" ({memory.failing_skills:,} failing)" if memory.failing_skills else ""
+            held.append(counted(memory.skills, "skill") + failing)
         held.append(f"{memory.past:,} in history; frontier {memory.frontier}")
         others = f", and {memory.other_namespaces:,} more" if memory.other_namespaces else ""
         embedder = memory.embedder or "none: memories are found by words alone"
@@ -78,6 +81,12 @@ class ShowStatus(Operation[Status], frozen=True, kw_only=True):
             "Memory": ", ".join(held),
             "Embedder": embedder,
         }
+        if memory.llm or memory.waiting:
+            rows["Model"] = memory.llm or "none"
+            rows["Model"] += f"; {memory.waiting:,} waiting for `engrain flush`" * bool(
+                memory.waiting
+            )
+            rows["Model"] += f"; failing: {memory.llm_failure}" * bool(memory.llm_failure)
         if code:
             rows["Root"] = code.root
             rows["Code"] = "not indexed: run `engrain index`"

@@ -86,6 +86,12 @@ class Workplace:
                         self.at,
                     )
 
+    def warn_of_waiting(self) -> None:
+        """A command's own process ends before the model is asked."""
+        has_model = self.host is None and os.environ.get("ENGRAIN_LLM")
+        if has_model and (waiting := self.memory().status().memory.waiting):
+            logger.warning("%d waiting for the language model: run `engrain flush`.", waiting)
+
     def close(self) -> None:
         if self._engine:
             self._engine.close()

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from engrain.base.text import escaped, one_line
 from engrain.memory.events import AUTHORITIES, GLOBAL, authority_name
+from engrain.memory.outcomes import told
 from engrain.memory.results import Hit, Memory, Page
 from engrain.service.operation import Operation, Workplace, about, as_lines
 
@@ -98,7 +99,7 @@ class Memories(Operation[Page], frozen=True, kw_only=True):
     uses = ("at",)
 
     kind: Annotated[
-        Literal["fact", "identity", "environment", "turn", "summary"] | None,
+        Literal["fact", "identity", "environment", "skill", "turn", "summary"] | None,
         about("only this kind"),
     ] = None
     key: Annotated[str | None, about("only facts with this key")] = None
@@ -144,6 +145,7 @@ def _notes(memory: Memory) -> list[str]:
     authority = authority_name(memory.authority) if named else memory.authority
     notes = {
         f"{memory.status} by {memory.replaced_by}" if memory.replaced_by else memory.status: True,
+        f"on the word of {memory.judged_by}": memory.judged_by,
         f"authority {authority}": authority != "user",
         "a constraint": memory.constraint,
         f"session {memory.session}": memory.session,
@@ -151,6 +153,8 @@ def _notes(memory: Memory) -> list[str]:
         f"for {' or '.join(memory.audience)}": memory.audience,
         f"expires {memory.expires and memory.expires.date()}": memory.expires,
         f"from {memory.source}": memory.source,
+        f"written by {memory.model}": memory.model,
+        told(memory.successes or 0, memory.failures or 0): memory.kind == "skill",
         f"depends on {' '.join(memory.depends_on)}": memory.depends_on and memory.kind != "summary",
     }
     return [note for note, applies in notes.items() if applies]

@@ -10,8 +10,17 @@ from engrain.service.fingerprint_operations import Compare, TakeFingerprint
 from engrain.service.operation import Operation
 from engrain.service.question_operations import Explain, FindPath, Query, ShowImpact
 from engrain.service.read_operations import Get, History, Memories, Recall
+from engrain.service.skill_operations import (
+    AddSkill,
+    Distill,
+    ExportSkills,
+    FindSkills,
+    ImportSkills,
+    ListSkills,
+    ReportOutcome,
+)
 from engrain.service.transfer_operations import Export, Import
-from engrain.service.write_operations import Compact, Confirm, Forget, Remember, Retract
+from engrain.service.write_operations import Compact, Confirm, Flush, Forget, Remember, Retract
 
 _ALL: tuple[type[Operation[Any]], ...] = (
     BuildContext,
@@ -24,6 +33,14 @@ _ALL: tuple[type[Operation[Any]], ...] = (
     Confirm,
     Forget,
     Compact,
+    Flush,
+    AddSkill,
+    FindSkills,
+    ListSkills,
+    ReportOutcome,
+    ImportSkills,
+    ExportSkills,
+    Distill,
     Import,
     Export,
     Query,

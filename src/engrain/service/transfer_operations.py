@@ -11,11 +11,13 @@ from engrain.base.text import counted, one_line
 from engrain.memory.results import Imported
 from engrain.service.operation import Operation, Workplace, about, as_lines
 
-_UNITS = {"log": "event", "facts": "fact", "chat": "turn"}
+MOST_LISTED = 10_000
+
+_UNITS = {"log": "event", "facts": "fact", "chat": "turn", "skills": "skill"}
 
 
 class Import(Operation[Imported], frozen=True, kw_only=True):
-    """Add an exported log, facts as JSON or CSV, or chats. A second time adds nothing."""
+    """Add an exported log, facts as JSON or CSV, chats or skills. A second time adds nothing."""
 
     name = "import"
     positional = ("path",)
@@ -29,13 +31,18 @@ class Import(Operation[Imported], frozen=True, kw_only=True):
     ] = None
 
     def run(self, place: Workplace) -> Imported:
-        return place.memory().import_file(**asdict(self))
+        from engrain.transfer.skill_folders import holds_skills
+
+        engine = place.memory_beside_code() if holds_skills(self.path) else place.memory()
+        result = engine.import_file(**asdict(self))
+        place.warn_of_waiting()
+        return result
 
     def show(self, result: Imported) -> str:
         known = f"; {result.known:,} already known" if result.known else ""
         lines = [f"Imported {counted(result.added, _UNITS[result.format])}{known}."]
         if result.skipped:
-            counts = result.format == "chat"
+            counts = result.format in ("chat", "skills")
             left = (f"{what} ({n:,})" if counts else what for what, n in result.skipped.items())
             lines.append(f"Left out: {one_line(', '.join(left))}.")
         if result.redacted:
@@ -46,22 +53,27 @@ class Import(Operation[Imported], frozen=True, kw_only=True):
 class Exported(Struct, frozen=True, kw_only=True):
     path: str
     events: int | None = None
+    skills: int | None = None
     other_namespaces: int = 0
 
 
 class Export(Operation[Exported], frozen=True, kw_only=True):
-    """Write the namespace's whole log, or the code graph, to a file."""
+    """Write the namespace's whole log, its skills, or the code graph."""
 
     name = "export"
     positional = ("format", "path")
     uses = ("at", "no_update")
 
-    format: Annotated[Literal["log", "json"], about("log for memory, json for the code graph")]
-    path: Annotated[str, about("the file to write")]
+    format: Annotated[
+        Literal["log", "skills", "json"], about("log, skills, or json for the code graph")
+    ]
+    path: Annotated[str, about("the file to write; for skills, a folder")]
 
     def run(self, place: Workplace) -> Exported:
-        engine = place.memory() if self.format == "log" else place.project()
-        engine.export(self.format, self.path)
+        engines = {"log": place.memory, "skills": place.memory_beside_code, "json": place.project}
+        (engine := engines[self.format]()).export(self.format, self.path)
+        if self.format == "skills":
+            return Exported(path=self.path, skills=len(engine.find_skills(k=MOST_LISTED)))
         if self.format != "log":
             return Exported(path=self.path)
         held = engine.status().memory
@@ -71,6 +83,7 @@ class Export(Operation[Exported], frozen=True, kw_only=True):
 
     def show(self, result: Exported) -> str:
         what = "the code graph" if result.events is None else counted(result.events, "event")
+        what = what if result.skills is None else counted(result.skills, "skill")
         return f"Wrote {what} to {one_line(result.path)}.\n"
 
     def remark(self, result: Exported) -> str:

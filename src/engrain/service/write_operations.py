@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from engrain.base.text import counted, one_line
 from engrain.memory.events import FactKind
-from engrain.memory.results import Compacted, Forgotten, Retracted, Written
+from engrain.memory.results import Compacted, Flushed, Forgotten, Retracted, Written
 from engrain.service.operation import Operation, Workplace, about, as_lines
 from engrain.service.read_operations import Id, shown
 
@@ -17,10 +17,11 @@ Authority = Annotated[
     str | None, about("tool, agent, user (the default), policy or a number", "WHO")
 ]
 
-Symbols = Annotated[tuple[str, ...], about("a symbol or file that the fact is about", "SYMBOL")]
+Symbols = Annotated[tuple[str, ...], about("a symbol or file that it is about", "SYMBOL")]
+Source = Annotated[str | None, about("where it came from")]
 
 _IDS_SHOWN = 10
-_OUTCOMES = {
+OUTCOMES = {
     "current": "Remembered {id}",
     "restated": "Already known as {id}",
     "outranked": "Kept {id} in history only: {lost_to} has more authority",
@@ -53,14 +54,16 @@ class Remember(Operation[Written], frozen=True, kw_only=True):
     constraint: Annotated[bool, about("a rule, packed first into every context")] = False
     at: Annotated[str | None, about("when it became true, if not now", "TIME")] = None
     expires: Annotated[str | None, about("when it stops being true", "TIME")] = None
-    source: Annotated[str | None, about("where it came from")] = None
+    source: Source = None
 
     def run(self, place: Workplace) -> Written:
         engine = place.project() if self.about else place.memory_beside_code()
-        return engine.ingest_fact(**asdict(self))
+        if (written := engine.ingest_fact(**asdict(self))).conflicts:
+            place.warn_of_waiting()
+        return written
 
     def show(self, result: Written) -> str:
-        return _outcome(result, _OUTCOMES[result.status])
+        return outcome_of(result, OUTCOMES[result.status])
 
 
 class Confirm(Operation[Written], frozen=True, kw_only=True):
@@ -80,7 +83,7 @@ class Confirm(Operation[Written], frozen=True, kw_only=True):
 
     def show(self, result: Written) -> str:
         confirmed = result.status == "current"
-        return _outcome(result, "Confirmed {id}" if confirmed else _OUTCOMES[result.status])
+        return outcome_of(result, "Confirmed {id}" if confirmed else OUTCOMES[result.status])
 
 
 class Retract(Operation[Retracted], frozen=True, kw_only=True):
@@ -99,7 +102,8 @@ class Retract(Operation[Retracted], frozen=True, kw_only=True):
         resting = (
             f" Withheld, as they rest on it: {_ids(result.withheld)}." if result.withheld else ""
         )
-        return f"Retracted {result.id}.{resting}\n"
+        revived = f" Current again: {_ids(result.revived)}." if result.revived else ""
+        return f"Retracted {result.id}.{resting}{revived}\n"
 
 
 class Forget(Operation[Forgotten], frozen=True, kw_only=True):
@@ -138,7 +142,9 @@ class Compact(Operation[Compacted], frozen=True, kw_only=True):
     keep: Annotated[int, about("or else all but this many of each conversation", "N")] = 20
 
     def run(self, place: Workplace) -> Compacted:
-        return place.memory().compact(**asdict(self))
+        result = place.memory().compact(**asdict(self))
+        place.warn_of_waiting()
+        return result
 
     def show(self, result: Compacted) -> str:
         if not result.summaries:
@@ -146,7 +152,32 @@ class Compact(Operation[Compacted], frozen=True, kw_only=True):
         return f"Summarised {counted(result.turns, 'turn')} as {_ids(result.summaries)}.\n"
 
 
-def _outcome(result: Written, form: str) -> str:
+class Flush(Operation[Flushed], frozen=True, kw_only=True):
+    """Put all that waits to the language model, and wait for it. It exits 1 if any is left."""
+
+    name = "flush"
+    uses = ("no_redact",)
+    writes = True
+
+    def run(self, place: Workplace) -> Flushed:
+        return place.memory().flush()
+
+    def show(self, result: Flushed) -> str:
+        seen = counted(result.reviewed, "memory", "memories")
+        lines = {
+            f"The model has seen {seen}.": result.reviewed,
+            f"It wrote {_ids(result.written)}.": result.written,
+            f"It replaced {_ids(result.replaced)}.": result.replaced,
+            f"Rejected by the checks: {counted(result.rejected, 'suggestion')}.": result.rejected,
+            f"{result.waiting:,} still waiting. {one_line(result.failure or '')}": result.waiting,
+        }
+        return as_lines([line for line, applies in lines.items() if applies] or ["Nothing waits."])
+
+    def is_negative(self, result: Flushed) -> bool:
+        return bool(result.waiting)
+
+
+def outcome_of(result: Written, form: str) -> str:
     replacing = f", replacing {_ids(result.replaced)}" if result.replaced else ""
     said = form.format(id=result.id, lost_to=result.lost_to or "another fact") + f"{replacing}.\n"
     said += as_lines([f"It is about {one_line(str(tie))}." for tie in result.about])

@@ -73,9 +73,9 @@ class Log(Protocol):
         The vector of an erased event is never kept.
         """
 
-    def embedder_failure(self, embedder: str) -> str | None: ...
+    def model_failure(self, model: str) -> str | None: ...
 
-    def save_embedder_failure(self, embedder: str, failure: str | None) -> None:
-        """Keep how an embedder last failed, or that it works, if that needs no long wait."""
+    def save_model_failure(self, model: str, failure: str | None) -> None:
+        """Keep how a model last failed, or that it works, if that needs no long wait."""
 
     def close(self) -> None: ...

@@ -175,12 +175,12 @@ class SqliteLog:
             ((embedder, vector, namespace, position) for position, vector in vectors),
         )
 
-    def embedder_failure(self, embedder: str) -> str | None:
-        return self._note(f"embedder {embedder}") or None
+    def model_failure(self, model: str) -> str | None:
+        return self._note(f"model {model}") or None
 
-    def save_embedder_failure(self, embedder: str, failure: str | None) -> None:
-        if self.embedder_failure(embedder) != failure:
-            note = f"embedder {embedder}", failure or ""
+    def save_model_failure(self, model: str, failure: str | None) -> None:
+        if self.model_failure(model) != failure:
+            note = f"model {model}", failure or ""
             self._write_if_free("INSERT OR REPLACE INTO notes VALUES (?, ?)", [note])
 
     def close(self) -> None:

@@ -13,11 +13,11 @@ from engrain.base.errors import EngrainError, logger
 from engrain.base.text import counted
 from engrain.code.codebase import Codebase, Snapshot
 from engrain.memory.access import Reader
-from engrain.memory.results import Hit, Memory, Written
+from engrain.memory.results import Hit, Memory, Skill, Written
 from engrain.memory.search import hit, searching
 from engrain.memory.vantage import Vantage
 
-Shown = TypeVar("Shown", Hit, Memory)
+Shown = TypeVar("Shown", Hit, Memory, Skill)
 
 
 def ties_in(code: Snapshot | None, about: About) -> tuple[Tie, ...]:

@@ -13,7 +13,7 @@ from engrain.code.codebase import Codebase, Snapshot
 from engrain.code.results import BuildingError
 from engrain.memory.events import Fact
 from engrain.memory.vantage import Vantage
-from engrain.ties.mentions import MOST_MENTIONS, mentions_in, named_by
+from engrain.ties.mentions import MOST_MENTIONS, named_by
 from engrain.ties.reading import ties_in
 
 
@@ -94,7 +94,7 @@ class Tying:
 def tying_for_fact(
     vantage: Vantage,
     codebase: Codebase | None,
-    text: str,
+    mentions: Sequence[str],
     about: Iterable[str],
     key: str | None,
     scope: str,
@@ -102,7 +102,6 @@ def tying_for_fact(
 ) -> Tying:
     vantage.access.require_writable()
     asked = _checked(about)
-    mentions = mentions_in(checks.text("text", text)) if codebase else []
     if asked:
         return Tying(_required(codebase), asked, mentions)
     if codebase is None:

@@ -42,6 +42,7 @@ class _Said(NamedTuple):
     speaker: str
     text: str
     at: datetime | None
+    role: str
 
 
 def chats_in(documents: list[Row]) -> list[Chat] | None:
@@ -102,9 +103,15 @@ def import_chats(
         identities = [_identity(key, index, own) for index, own in enumerate(words)]
         fresh = f"{session or name}-{key.hex()[:8]}"
         held_in = (_session_of(ledger, identities) or fresh) if given is None else given
-        for (line, speaker, text, at), identity in zip(said, identities, strict=True):
+        for (line, speaker, text, at, role), identity in zip(said, identities, strict=True):
             write = partial(
-                ledger.writer.turn, text, speaker=speaker, session=held_in, at=at, identity=identity
+                ledger.writer.turn,
+                text,
+                speaker=speaker,
+                session=held_in,
+                at=at,
+                identity=identity,
+                role=role,
             )
             with at_line(line):
                 ledger.once(identity, write)
@@ -165,7 +172,7 @@ def _said(ledger: Ledger, chat: Chat, dates: cells.Dates) -> Iterator[_Said]:
             if text.strip():
                 speaker = checks.name("name", message.get("name") or role)
                 at = None if when is None else dates.read("its time", when)
-                yield _Said(line, speaker, checks.text(f"message {number}", text), at)
+                yield _Said(line, speaker, checks.text(f"message {number}", text), at, role)
 
 
 def own_words(text: str, skipped: Counter[str]) -> str:

@@ -14,8 +14,9 @@ from engrain.base import checks, moments
 from engrain.base.errors import EngrainError
 from engrain.base.text import one_line
 from engrain.memory import events
-from engrain.memory.events import Entry, Event, Fact, Forgetting, Restatement, Retraction, Summary
+from engrain.memory.events import Entry, Event, Fact, Forgetting, Outcome, Restatement, Summary
 from engrain.memory.forgetting import with_derived
+from engrain.skills.checking import cleaned
 from engrain.store.log import FORMAT, Record
 from engrain.transfer.ledger import Ledger
 from engrain.transfer.rows import LineError, Row, at_line
@@ -104,32 +105,42 @@ class Merge:
             self._slots_taken.add(fact.slot)
 
     def _moved(self, event: Event) -> Event:
-        facts = {"supersedes", "shadows"}
+        kind = Summary if isinstance(event, Summary) else Fact
+        kinds = {"supersedes": kind, "shadows": kind}
         links: dict[str, Any] = {
-            name: tuple(self._here(old, Fact if name in facts else None) for old in value)
+            name: tuple(self._here(old, kinds.get(name)) for old in value)
             for name, value in asdict(event).items()
             if name in _LINKS
         }
         if isinstance(event, Restatement):
             links["fact"] = self._here(event.fact, Fact)
-            if not self._state.entry(links["fact"]).text:  # its anchors were forgotten with it
-                links["about"] = None
+        elif isinstance(event, Outcome):
+            links["skill"] = self._here(event.skill, Fact)
+            if links["skill"] not in self._state.tallies:
+                raise EngrainError("the outcome is not of a skill. Export the log again.")
         elif isinstance(event, Fact):
             links["slot"] = self._slot(event)
-        elif isinstance(event, Retraction | Forgetting | Summary) and not all(links.values()):
+        elif not links.get("memories", links.get("depends_on", True)):
             raise EngrainError("the event names no memory. Export the log again.")
         elif isinstance(event, Forgetting):
             links["memories"] = with_derived(self._state, links["memories"])
-        event = replace(event, **links)
-        if isinstance(event, Summary) and not all(
-            self._state.entry(t).text for t in event.depends_on
-        ):
-            return events.tombstone(
-                event
-            )  # what was forgotten here does not come back in a summary
+        return self._without_the_forgotten(replace(event, **links))
+
+    def _without_the_forgotten(self, event: Event) -> Event:
+        """What was forgotten here does not come back in something that was made from it."""
+
+        def is_whole(*rows: int) -> bool:
+            return all(self._state.entry(row).text for row in rows)
+
+        if isinstance(event, Restatement | Outcome):
+            subject = event.fact if isinstance(event, Restatement) else event.skill
+            return event if is_whole(subject) else events.without_words(event)
+        if isinstance(event, Summary) or (isinstance(event, Fact) and event.model):
+            reworded = event.supersedes if events.kind_of(event) == "skill" else ()
+            return event if is_whole(*event.depends_on, *reworded) else events.tombstone(event)
         return event
 
-    def _here(self, position: int, kind: type[Fact] | None) -> int:
+    def _here(self, position: int, kind: type[Entry] | None) -> int:
         here = self._positions.get(position, 0)
         if not isinstance(self._state.entries[here], kind or Entry):
             raise EngrainError(
@@ -152,7 +163,14 @@ class Merge:
         """Checked and redacted, as a write would be."""
         if isinstance(event, Entry) and not event.text:
             event = events.tombstone(event)
-        fields, erased = asdict(event), getattr(event, "text", None) == ""
+        fields = asdict(event)
+        erased = "" in (fields.get("text"), fields.get("run"))
+        if (
+            isinstance(event, Fact)
+            and not erased
+            and (event.kind == "skill") != bool(event.procedure and event.key)
+        ):
+            raise EngrainError("a skill needs a key and a procedure. Export the log again.")
         for name, value in fields.items():
             if name in ("at", "expires") and value is not None and value not in _TIMES:
                 raise EngrainError(f"{name} is not a time between the years 1 and 9999. Mend it.")
@@ -160,6 +178,8 @@ class Merge:
                 events.authority_level(value)
             elif name == "audience":
                 fields[name] = checks.names(name, value)
+            elif name == "procedure" and value:
+                fields[name] = cleaned(value, self._writer.clean)
             elif name == "about" and value:
                 fields[name] = self._writer.clean_ties(value)
             elif isinstance(value, str) and not erased:

@@ -31,6 +31,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "no_update": {"action": "store_true", "help": "use the code graph as it was last indexed"},
     "no_redact": {"action": "store_true", "help": "store secrets and card numbers as they are"},
 }
+_GROUPS = {"skills": "Add, find, list, import and export skills, and report how they went."}
 
 
 class Command(NamedTuple):
@@ -51,7 +52,9 @@ def parse(arguments: Sequence[str], environment: Mapping[str, str] = os.environ)
         raise EngrainError(f"{first} goes after the command's name. Move it there.")
     parsed, strays = parser.parse_known_args(arguments)
     given = vars(parsed)
-    name = given.pop("command")
+    name = (
+        " ".join(filter(None, [given.pop("command"), given.pop("action_of_group", None)])) or None
+    )
     if strays:
         raise EngrainError(
             f"unrecognized arguments: {' '.join(strays)}.{_hint(strays[0], name)} "
@@ -74,7 +77,7 @@ def parse(arguments: Sequence[str], environment: Mapping[str, str] = os.environ)
 def _hint(stray: str, command: str | None) -> str:
     if not stray.startswith("-"):
         return " Put a text of several words in quotes."
-    if command is None:
+    if command not in COMMANDS:
         return ""
     from difflib import get_close_matches
 
@@ -94,9 +97,16 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"engrain {VERSION}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    groups = {"": commands}
+    for group, text in _GROUPS.items():
+        holder = commands.add_parser(group, help=text, description=text, allow_abbrev=False)
+        groups[group] = holder.add_subparsers(
+            dest="action_of_group", metavar="ACTION", required=True
+        )
     for name, operation in COMMANDS.items():
-        command = commands.add_parser(
-            name,
+        group, _, word = name.rpartition(" ")
+        command = groups[group].add_parser(
+            word,
             help=operation.__doc__,
             description=operation.__doc__,
             allow_abbrev=False,
@@ -105,7 +115,7 @@ def build_parser() -> argparse.ArgumentParser:
         described = inspect.type_info(operation)
         assert isinstance(described, inspect.StructType)
         for field in described.fields:
-            _add_argument(command, field, positional=field.name in operation.positional)
+            _add_argument(command, field, positional=field.encode_name in operation.positional)
         for setting in operation.uses:
             command.add_argument(f"--{setting.replace('_', '-')}", **_SETTINGS[setting])
         shared = command.add_argument_group("for every command")
@@ -126,10 +136,11 @@ def _add_argument(
     if positional:
         optional: dict[str, Any] = {} if field.required else {"nargs": "?", "default": None}
         if isinstance(kind, inspect.VarTupleType):
-            optional["nargs"] = "*"
+            optional["nargs"] = "+" if field.required else "*"
         elif isinstance(kind, inspect.LiteralType):
             optional["choices"] = kind.values
-        command.add_argument(field.name, metavar=field.name.upper(), help=text, **optional)
+        name = field.encode_name
+        command.add_argument(name, metavar=name.upper(), help=text, **optional)
         return
     options: dict[str, Any] = {"metavar": (field.type.extra or {})["placeholder"]}
     if isinstance(kind, inspect.BoolType):

@@ -21,14 +21,13 @@ def serve(backend: Backend) -> None:
     listed = [
         types.Tool(
             name=name,
-            description=description,
+            description=tools.DESCRIPTIONS[name],
             input_schema=tools.schema(name),
             annotations=types.ToolAnnotations(read_only_hint=True)
             if name in tools.READ_ONLY
             else types.ToolAnnotations(destructive_hint=name == "retract"),
         )
-        for name, description in tools.DESCRIPTIONS.items()
-        if name != "update" or not backend.watch
+        for name in tools.listed(watching=backend.watch)
     ]
 
     async def list_tools(context: Any, parameters: Any) -> types.ListToolsResult:

@@ -25,7 +25,7 @@ INSTRUCTIONS = """\
 Engrain is your memory of this project across sessions, and an index of its code.
 
 Ask first: call `context` with the task before you search or read files. Call `recall` before you \
-ask the user something that they may have told you before. Use `query`, `explain` and `path` \
+ask the user something that they may have told you before. Use `query` and `explain` \
 rather than grep to find definitions and callers, and `impact` before you change shared code and \
 to choose tests.
 
@@ -33,6 +33,9 @@ Remember: when the user states a preference, a rule or a decision, or corrects y
 learn something that took effort and that the code does not say, call `remember` with one sentence \
 that stands by itself. Give it a `key` if its value may change, and `about` if it concerns a \
 symbol or file. Do not store secrets, the progress of a task, or what the code already shows.
+
+Skills: when you have worked out a procedure that you will need again, add it with `skills`. After \
+following a skill, report there whether it worked.
 
 A memory marked as written for older code may no longer hold. Check it against the code, then \
 `confirm`, replace or `retract` it.
@@ -47,6 +50,8 @@ DESCRIPTIONS = {
     "recall": "Search the current memories. Returns their ids, for remember and retract.",
     "retract": "Withdraw a memory that is wrong and has no replacement.",
     "confirm": "Say that a memory still holds for the code as it is now, which clears its mark.",
+    "skills": "Procedures that worked before. find: give task. add: give name and steps; the same "
+    "name revises. report: give id and outcome.",
     "query": "Find functions, classes and files by name or by words.",
     "explain": "One symbol's source, its certain and possible callers, and what it calls.",
     "impact": "What depends on some symbols, or on your edits (diff: HEAD), and the tests to run.",
@@ -59,7 +64,11 @@ READ_ONLY = {"context", "recall", "query", "explain", "impact", "path"}
 _UNLISTED = {
     *("gather", "packing", "session", "now", "at"),
     *("scope", "scopes", "roles", "authority", "audience"),
+    *("description", "tools"),
 }
+_ACTIONS = {"skills": ("find", "add", "report")}
+"""A tool that stands for several operations."""
+
 _ALSO_CALLED = {("query", "query"): "text", ("recall", "text"): "query"}
 _FOOTER_TOKENS = 25
 LEAST_BUDGET = 4 * _FOOTER_TOKENS
@@ -67,7 +76,17 @@ _ACCOUNT_SHARE = 0.3  # of the budget, for the reasons that `explain` adds
 _TYPES = {inspect.StrType: "string", inspect.IntType: "integer", inspect.BoolType: "boolean"}
 
 
+def listed(*, watching: bool) -> list[str]:
+    """Ten at most, since each takes room in every conversation. Any of them may be called."""
+    return [name for name in DESCRIPTIONS if name != ("update" if watching else "path")]
+
+
 def schema(name: str) -> dict[str, Any]:
+    if name in _ACTIONS:
+        properties = {"action": {"type": "string", "enum": list(_ACTIONS[name])}}
+        for action in _ACTIONS[name]:
+            properties |= schema(f"{name} {action}")["properties"]
+        return {"type": "object", "properties": properties, "required": ["action"]}
     fields = {key: own for key, own in _fields(name).items() if key not in _UNLISTED}
     properties = {key: _property(field) for key, field in fields.items()}
     required = [key for key, field in fields.items() if field.required]
@@ -151,6 +170,10 @@ def footer(state: dict[str, Any], notes: list[str]) -> str:
 def _operation(name: str, values: dict[str, Any]) -> Operation[Any]:
     if name not in DESCRIPTIONS:
         raise EngrainError(f"There is no tool {name[:50]!r}. Use one of those that are listed.")
+    if name in _ACTIONS:
+        values = dict(values)
+        name += f" {checks.choice('action', values.pop('action', None), _ACTIONS[name])}"
+        values = {k: v for k, v in values.items() if k in _fields(name) or v not in (None, "", [])}
     fields, given = _fields(name), {}
     for key, value in values.items():
         key = _ALSO_CALLED.get((name, key), key)
@@ -177,7 +200,7 @@ def _operation(name: str, values: dict[str, Any]) -> Operation[Any]:
 def _fields(name: str) -> dict[str, inspect.Field]:
     described = inspect.type_info(OPERATIONS[name])
     assert isinstance(described, inspect.StructType)
-    return {field.name: field for field in described.fields}
+    return {field.encode_name: field for field in described.fields}
 
 
 def _kind(field: inspect.Field) -> inspect.Type:

@@ -1,0 +1,94 @@
+"""Skills between a store and a folder of `SKILL.md` files."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+
+from engrain.base.errors import EngrainError
+from engrain.base.files import path_of
+from engrain.base.progress import unreported
+from engrain.code.codebase import Codebase
+from engrain.memory.access import Reader
+from engrain.memory.events import GLOBAL
+from engrain.memory.results import Imported
+from engrain.memory.search import searching
+from engrain.memory.vantage import Vantage
+from engrain.memory.writer import Writer
+from engrain.skills.preparing import prepared
+from engrain.skills.writing import write_skill
+from engrain.ties.reading import ties_in
+from engrain.transfer.ledger import Ledger, identity_of
+
+
+def holds_skills(path: str | os.PathLike[str]) -> bool:
+    found = path_of("path", path)
+    return found.name.casefold() == "skill.md" or found.is_dir()
+
+
+def import_skills(
+    writing: Callable[[], AbstractContextManager[Writer]],
+    vantage: Vantage,
+    codebase: Codebase | None,
+    path: str | os.PathLike[str],
+) -> Imported:
+    """A file that was imported before adds nothing, though its skill has since been revised."""
+    from engrain.transfer.skill_files import read_skill_files  # YAML is slow to import
+
+    skipped, ready = Counter[str](), []
+    for file in read_skill_files(path):
+        about = _found(file.about, codebase)
+        skipped.update(
+            [*file.notes, *["ties to code that is not here"] * len({*file.about} - about)]
+        )
+        ready.append((file, *prepared(vantage, codebase, file.procedure, about, GLOBAL)))
+    with writing() as writer:
+        ledger = Ledger(writer, unreported)
+        for file, procedure, tying in ready:
+            identity = identity_of(file.procedure, file.about)
+            write = partial(write_skill, source=file.source, identity=identity, tying=tying)
+            try:
+                ledger.once(identity, partial(write, writer, procedure))
+            except EngrainError as error:
+                raise EngrainError(f"{file.source}: {error} Nothing was imported.") from None
+    return Imported(
+        format="skills",
+        added=ledger.added,
+        known=ledger.known,
+        skipped=dict(skipped),
+        redacted=ledger.redacted,
+    )
+
+
+def export_skills(
+    vantage: Vantage, codebase: Codebase | None, folder: str | os.PathLike[str]
+) -> None:
+    """Only those that are for everyone, as a file has no scope or audience."""
+    from engrain.transfer.skill_files import write_skill_files
+
+    with searching(vantage, None, Reader(), vantage.now(None), seeds=0) as (found, *_):
+        state, current = found.view.state, found.view.current
+        skills = [
+            (state.fact(row), tally.successes, tally.failures)
+            for row, tally in state.tallies.items()
+            if current[row]
+        ]
+    code = codebase.snapshot() if codebase and any(fact.about for fact, *_ in skills) else None
+    rows = [
+        (fact.procedure, tuple(tie.symbol for tie in ties_in(code, fact.about)), *record)
+        for fact, *record in skills
+        if fact.procedure
+    ]
+    write_skill_files(rows, folder)
+
+
+def _found(about: Sequence[str], codebase: Codebase | None) -> set[str]:
+    """The file may be from another project."""
+    if not (about and codebase):
+        return set()
+    codebase.refresh()
+    lookup = codebase.view().required().lookup
+    return {symbol for symbol in about if len(lookup.candidates(symbol)) == 1}
