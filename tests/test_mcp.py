@@ -48,11 +48,15 @@ def test_the_main_job_over_each_protocol(shop, mode, version):
         assert client.protocol_version == version and "remember" in client.instructions
         tools = (await client.list_tools()).tools
         assert {"context", "remember", "recall"} <= {tool.name for tool in tools}
-        assert len(tools) <= 9
+        assert len(tools) <= 10
         listing = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
-        assert len(json.dumps(listing)) < 7000  # of 8 KB, to leave room for more
+        assert len(json.dumps(listing)) < 8000
         assert "Remembered m1" in await call("remember", text="VAT is 20%", key="vat")
         assert "replacing m1" in await call("remember", text="VAT is 25%", key="vat")
+        steps = ["Change RATE", "Run the tests"]
+        assert "m3" in await call("skills", action="add", name="New rate", steps=steps, task="")
+        assert "worked once" in await call("skills", action="report", id="m3", outcome="success")
+        assert "| 2. Run the tests" in await call("skills", action="find", task="set a new rate")
         await ready(call)
         text = await call("context", query="what is the vat?", focus="vat", budget="300")
         assert "def vat" in text and "agent] VAT is 25%" in text and "20%" not in text
@@ -80,6 +84,8 @@ def test_it_acts_as_an_agent_and_its_errors_say_what_to_do(shop):
             ("remember", {"text": "x", "authority": "policy"}, "Leave authority out"),
             ("remember", {"text": "x", "scoep": "task"}, "Did you mean scope?"),
             ("remember", {"text": "x", "kind": "rule"}, "one of: "),
+            ("skills", {"task": "vat"}, "find, add, report"),
+            ("skills", {"action": "add", "name": "Vat"}, "steps"),
             ("explain", {"symbol": "vat", "budget": 20}, "100"),
             ("query", {"query": "vat", "k": 0}, "[graph_state: "),
             ("remember", {}, "missing required field `text`"),
@@ -162,6 +168,7 @@ def test_a_whole_reply_fits_its_budget_and_no_watch_waits_for_update(shop):
 
     async def talk(call, client):
         await ready(call)
+        assert len((await client.list_tools()).tools) <= 10
         write(shop, {"many.py": f"from shop.tax import vat\n{callers}"})
         assert "caller" not in await call("impact", symbol="vat")
         assert "1 added" in await call("update")

@@ -131,7 +131,7 @@ class MemoryPieces:
         notes = [moments.day(entry.at)]
         if tally := self._state.tallies.get(node):  # with the id that an outcome is reported for
             notes += [self.found.name(node), str(tally)]
-        elif model_of(entry):
+        elif model_of(entry) and node not in self._state.latest_claim:  # no one has vouched for it
             notes.append("inferred")
         if isinstance(entry, Fact) and entry.authority < AUTHORITIES["user"]:
             notes.append(authority_name(entry.authority))

@@ -177,7 +177,7 @@ class State:
             return
         if isinstance(event, Outcome):
             self.subject[position] = event.skill
-            self.tallies[event.skill].add(event)
+            self.tallies[event.skill].note(event)
             return
         if isinstance(event, Referral | Review):
             for memory in event.memories:

@@ -20,8 +20,9 @@ from engrain.search.fusion import UNRELATED, coverage, fused
 from engrain.search.lexical import LexicalIndex
 from engrain.search.terms import key_terms
 
-STRENGTHS = {"phrase": 1.0, "error": 1.0, "symbol": 0.8, "tool": 0.6}
-"""Of each kind of trigger's edge. A tool serves many ends, so naming it says least."""
+STRENGTHS = {"phrase": 1.0, "error": 1.0, "symbol": 0.8, "tool": 0.6, "request": 0.5}
+"""Of each kind of trigger's edge. A tool serves many ends, and a request that once led to a
+distilled skill was never meant as its trigger."""
 
 REST_OF_THE_TASK = 0.25
 """A trigger fires by the share of it that the task holds, times the share of the task that it
@@ -165,7 +166,8 @@ def _triggers(skill: Fact) -> Iterator[Trigger]:
     assert procedure
     tied = (tie[0].symbol.rpartition("::")[2] for tie in skill.about)
     for kind, texts in (
-        ("phrase", [procedure.name, procedure.description, *procedure.triggers]),
+        ("phrase", [procedure.name, procedure.description]),
+        ("request" if procedure.signature else "phrase", procedure.triggers),
         ("error", [pitfall.error for pitfall in procedure.pitfalls]),
         ("tool", procedure.tools),
         ("symbol", [*procedure.symbols, *tied]),
