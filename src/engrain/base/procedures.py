@@ -42,7 +42,10 @@ def gist_of(procedure: Procedure) -> str:
 
 
 def heading_of(procedure: Procedure) -> str:
-    return ": ".join(filter(None, [procedure.name, procedure.description]))
+    name, description = procedure.name, procedure.description
+    return (
+        description if description.startswith(name) else f"{name}: {description}".removesuffix(": ")
+    )
 
 
 def written_out(procedure: Procedure) -> str:
@@ -52,5 +55,5 @@ def written_out(procedure: Procedure) -> str:
     for number, step in enumerate(procedure.steps, 1):
         gap = "\n" if step.lstrip().startswith(("```", "~~~")) else " "
         lines.append(f"{number}.{gap}{step}" if is_list else step)
-    lines += [f"Pitfall: {own.error} Fix: {own.fix}" for own in procedure.pitfalls]
+    lines += [f"Pitfall: {own.error.rstrip('.')}. Fix: {own.fix}" for own in procedure.pitfalls]
     return "\n".join(lines)

@@ -122,10 +122,10 @@ class MemoryFindings:
         return np.concatenate([standing, dead[best(relevance[dead], self._seed_count)]])
 
     def adjusted(self, nodes: Ints, scores: Floats) -> Floats:
-        sessions, own = self._state.conversations.session.values[nodes], self.relevance[nodes]
+        sessions = self._state.conversations.session.values[nodes]
         _, session = np.unique(sessions, return_inverse=True)
         tops = np.zeros(len(nodes))
-        np.maximum.at(tops, session, own)
+        np.maximum.at(tops, session, self.relevance[nodes])
         # A turn's gain is scaled back out, so that the best turn and the best fact still compare.
         gained = (scores + SAME_SESSION * tops[session]) / (1 + SAME_SESSION)
         adjusted = np.where(sessions > 0, gained, scores) * self._emphasis(nodes)
@@ -135,8 +135,6 @@ class MemoryFindings:
             alone = self.relevance[turns] * self._emphasis(turns) / (1 + SAME_SESSION)
             leader = adjusted[np.isin(nodes, turns)].max(initial=alone.max())
             adjusted[index] = min(adjusted[index], SUMMARY_SHARE * leader)
-        if self._state.tallies:  # what a skill happens to lie near says nothing of its fit
-            return np.where(np.isin(nodes, list(self._state.tallies)), own, adjusted)
         return adjusted
 
     def match(self, node: int, *, matched: bool) -> str:

@@ -57,7 +57,8 @@ class MemoryGraph:
         if len(dead):  # a dead value leads to its successor and nowhere else
             parts.append(Edges.of(dead, view.heirs[dead], against(Relation.SUPERSEDES)))
         edges = Edges.joined(parts)
-        return edges.where(view.known[edges.target])
+        is_skill = np.isin(edges.target, list(state.tallies))  # which only its triggers lead to
+        return edges.where(view.known[edges.target] & ~is_skill)
 
     def _seen(self, links: Column, turns: Ints) -> Ints:
         """Each turn's neighbour, looking past those that this reader cannot see."""

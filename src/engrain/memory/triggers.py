@@ -29,7 +29,9 @@ REST_OF_THE_TASK = 0.25
 explains to this power: a short trigger in a long task, against a chance word."""
 
 LEAST_BY_MEANING, LEAST_BY_WORDS = 0.1, 0.04
-"""The weakest match that is one."""
+"""The weakest match that is one,"""
+LEAST_SHARE = 0.2
+"""and the least share of the best."""
 
 LENGTH_PENALTY = 0.75
 _QUOTED, _READ = 80, 20_000  # characters of a trigger in a reason, and of a skill's steps
@@ -129,6 +131,7 @@ class SkillFindings:
         """By position in the log."""
         fits = self._ranking.scores(len(self.relevance))[: self._size]
         least = LEAST_BY_WORDS if self._cosines is None else LEAST_BY_MEANING
+        least = max(least, LEAST_SHARE * fits.max())
         pairs = zip(self._index.rows.tolist(), fits.tolist(), strict=True)
         return {row: fit for row, fit in pairs if fit >= least}
 

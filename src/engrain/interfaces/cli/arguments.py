@@ -52,9 +52,7 @@ def parse(arguments: Sequence[str], environment: Mapping[str, str] = os.environ)
         raise EngrainError(f"{first} goes after the command's name. Move it there.")
     parsed, strays = parser.parse_known_args(arguments)
     given = vars(parsed)
-    name = (
-        " ".join(filter(None, [given.pop("command"), given.pop("action_of_group", None)])) or None
-    )
+    name = " ".join(filter(None, [given.pop("command"), given.pop("word", None)])) or None
     if strays:
         raise EngrainError(
             f"unrecognized arguments: {' '.join(strays)}.{_hint(strays[0], name)} "
@@ -98,13 +96,12 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"engrain {VERSION}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     groups = {"": commands}
-    for group, text in _GROUPS.items():
-        holder = commands.add_parser(group, help=text, description=text, allow_abbrev=False)
-        groups[group] = holder.add_subparsers(
-            dest="action_of_group", metavar="ACTION", required=True
-        )
     for name, operation in COMMANDS.items():
         group, _, word = name.rpartition(" ")
+        if group not in groups:
+            text = _GROUPS[group]
+            holder = commands.add_parser(group, help=text, description=text, allow_abbrev=False)
+            groups[group] = holder.add_subparsers(dest="word", metavar="ACTION", required=True)
         command = groups[group].add_parser(
             word,
             help=operation.__doc__,
