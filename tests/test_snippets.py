@@ -59,6 +59,8 @@ def test_locals_layout_and_comments_do_not_count_in_any_language(label):
         ("py", "def f(a): return a\ndef g(a): return a", "def f(x): return x\ndef g(y): return y"),
         ("pycon", ">>> x = f()\n>>> g(x)\n3", "y = f()\ng(y)"),
         ("js", "const n = f(); g({ n })", "const m = f(); g({ n: m })"),
+        ("js", "let n; n = f(); g(n)", "let m; m = f(); g(m)"),
+        ("cs", "xs.Sum(a => a.N);", "xs.Sum(b => b.N);"),
         ("js", "const { n } = f(); g(n)", "const { n: m } = f(); g(m)"),
         ("php", "<?php function f($a) { return $a; }", "<?php\nfunction f($b) {return $b;}"),
         ("sh", "# why\nmake  test \\\n  -j2 &&\n  ls", "$ make test -j2 && ls"),
@@ -87,6 +89,8 @@ def test_the_same(label, one, other):
         ("py", "f(a, ((", "f(b, (("),
         ("js", "const n = f(); g({ n })", "const m = f(); g({ m })"),
         ("js", "const { n } = f(); g(n)", "const { m } = f(); g(m)"),
+        ("js", "a = f(); g(a)", "b = f(); g(b)"),
+        ("php", "$a = f(); g(compact('a'));", "$b = f(); g(compact('a'));"),
         ("js", "export const a = f()", "export const b = f()"),
         (
             "ts",

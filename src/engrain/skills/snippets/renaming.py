@@ -6,7 +6,7 @@ A wrong merge loses a skill, so a name about which there is any doubt is kept wh
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from engrain.skills.snippets.fragments import Fragment
 from engrain.skills.snippets.roles import NAMES, Leaf, Role, interpolated, role_of
 
 _PLACEHOLDER = "_\N{LATIN LETTER LATERAL CLICK}"  # a word to the lexer, and no one's name
+_WORD = re.compile(rb"[\w\x80-\xff]+|[$\n]")
 
 
 class _Occurrence(NamedTuple):
@@ -31,23 +32,46 @@ class _Occurrence(NamedTuple):
 def renamed(fragments: list[Fragment]) -> list[str]:
     survey = _Survey(fragments)
     found = [list(survey.occurrences(fragment)) for fragment in fragments]
-    places = [
-        [(place, one) for one in own if (place := survey.place(fragment, one)) is not None]
-        for fragment, own in zip(fragments, found, strict=True)
-    ]
     kept = survey.kept([one for own in found for one in own])
+    places = [_places(fragment) for fragment in fragments]
+    for own, known in zip(found, places, strict=True):
+        kept.update(one.name for one in own if one.node.start_byte not in known)
     numbers: dict[tuple[Scope | None, str], int] = {}
     sources = []
-    for fragment, own in zip(fragments, places, strict=True):
+    for fragment, own, known in zip(fragments, found, places, strict=True):
         pieces, done = [], fragment.span.start
-        for place, one in sorted(own, key=lambda pair: pair[0]):
-            if one.name not in kept:
-                number = numbers.setdefault((one.scope, one.name), len(numbers))
-                key = f"{one.name}: " * one.is_shorthand
-                pieces += [fragment.source[done:place], f"{key}{_PLACEHOLDER}{number}".encode()]
-                done = place + len(one.name.encode())
+        free = {known[one.node.start_byte]: one for one in own if one.name not in kept}
+        for place, one in sorted(free.items()):
+            number = numbers.setdefault((one.scope, one.name), len(numbers))
+            key = f"{one.name}: " * one.is_shorthand
+            pieces += [fragment.source[done:place], f"{key}{_PLACEHOLDER}{number}".encode()]
+            done = place + len(one.name.encode())
         sources.append(b"".join([*pieces, fragment.source[done : fragment.span.stop]]).decode())
     return sources
+
+
+def _places(fragment: Fragment) -> dict[int, int]:
+    """From where a word was parsed to where it was written, as some languages rewrite their lines.
+
+    A word that the rewriting has added or dropped anywhere is left out.
+    """
+    read, written = _words(fragment.parsed), _words(fragment.source)
+    return {
+        start: origin
+        for word, own in read.items()
+        if [row for row, _ in own] == [row for row, _ in written.get(word, ())]
+        for (_, start), (_, origin) in zip(own, written[word], strict=True)
+    }
+
+
+def _words(source: bytes) -> dict[bytes, list[tuple[int, int]]]:
+    """The rows and the bytes at which each stands."""
+    found: dict[bytes, list[tuple[int, int]]] = defaultdict(list)
+    row = 0
+    for word in _WORD.finditer(source):
+        row += word[0] == b"\n"
+        found[word[0]].append((row, word.start()))
+    return found
 
 
 class _Survey:
@@ -60,14 +84,19 @@ class _Survey:
         }
 
     def occurrences(self, fragment: Fragment) -> Iterator[_Occurrence]:
+        # Elsewhere, to assign to a name that is not declared is to use one from outside.
+        binders = ("bind", "assign") if fragment.language.name == "Ruby" else ("bind",)
         declaring = {
             byte
             for own in fragment.captures
-            for node in (*own.get("bind", ()), *own.get("assign", ()))
+            for role in binders
+            for node in own.get(role, ())
             if node.type != "comment"
             for byte in range(*node.byte_range)
         }
         leaves, tables, earlier = list(_leaves(fragment)), _Tables(fragment), set(self._top)
+        if fragment.language.name == "PHP" and b"compact(" in fragment.source:
+            self._doubted.update(text(leaf.node) for leaf in leaves)  # it names them in strings
         words = ["", *(leaf.node.type for leaf in leaves), ""]
         for before, leaf, after in zip(words, leaves, words[2:], strict=False):
             node, name = leaf.node, text(leaf.node)
@@ -90,21 +119,6 @@ class _Survey:
                 elif scope or name not in self._top:
                     continue
                 yield _Occurrence(node, name, None if is_top else scope, role is Role.SHORTHAND)
-
-    def place(self, fragment: Fragment, one: _Occurrence) -> int | None:
-        """Where it is in the source. Some languages rewrite their lines before they are parsed."""
-        if fragment.parsed.startswith(fragment.source):
-            return one.node.start_byte
-        row, column = one.node.start_point
-        word = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(one.name.encode()))
-        lines = fragment.source.split(b"\n")
-        written = [found.start() for line in lines[row : row + 1] for found in word.finditer(line)]
-        read = [found.start() for found in word.finditer(fragment.parsed.split(b"\n")[row])]
-        is_whole = len(word.findall(fragment.source)) == len(word.findall(fragment.parsed))
-        if is_whole and len(written) == len(read) and column in read:
-            return sum(map(len, lines[:row])) + row + written[read.index(column)]
-        self._doubted.add(one.name)
-        return None
 
     def kept(self, found: list[_Occurrence]) -> set[str]:
         kept, counts = set(self._doubted), Counter(one.name for one in found)

@@ -16,7 +16,7 @@ _SHORTHANDS = {
     "shorthand_property_identifier_pattern",
     "shorthand_field_identifier",
 }
-NAMES = {"identifier", "variable_name", *_SHORTHANDS}
+NAMES = {"identifier", "implicit_parameter", "variable_name", *_SHORTHANDS}
 
 _BEFORE_A_MEMBER = (".", "?.", "&.", "::")
 _LABELLED = {

@@ -36,7 +36,7 @@ _GLOBALS = {
         mutableMapOf repeat require requireNotNull setOf with""",
     "Scala": f"{_JVM} Array Either Future Left Option Right Seq Some Try Vector assert require",
     "PHP": """DateTime Exception InvalidArgumentException RuntimeException array_filter array_keys
-        array_map array_merge array_sum array_values count date define die empty explode
+        array_map array_merge array_sum array_values compact count date define die empty explode
         file_get_contents file_put_contents implode in_array is_array is_null is_string isset
         json_decode json_encode preg_match preg_replace print_r printf round sprintf str_replace
         strlen strpos strtolower substr time trim unset var_dump""",
