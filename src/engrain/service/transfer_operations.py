@@ -41,8 +41,10 @@ class Import(Operation[Imported], frozen=True, kw_only=True):
     def show(self, result: Imported) -> str:
         known = f"; {result.known:,} already known" if result.known else ""
         lines = [f"Imported {counted(result.added, _UNITS[result.format])}{known}."]
-        if result.skipped:
-            counts = result.format in ("chat", "skills")
+        if result.format == "skills":
+            lines += map(one_line, result.skipped)
+        elif result.skipped:
+            counts = result.format == "chat"
             left = (f"{what} ({n:,})" if counts else what for what, n in result.skipped.items())
             lines.append(f"Left out: {one_line(', '.join(left))}.")
         if result.redacted:

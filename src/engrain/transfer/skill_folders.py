@@ -42,7 +42,14 @@ def import_skills(
     for file in read_skill_files(path):
         about = _found(file.about, codebase)
         skipped.update(
-            [*file.notes, *["ties to code that is not here"] * len({*file.about} - about)]
+            [
+                *file.notes,
+                *(
+                    f"{file.source} is not tied to {own}, which is not here."
+                    for own in file.about
+                    if own not in about
+                ),
+            ]
         )
         ready.append((file, *prepared(vantage, codebase, file.procedure, about, GLOBAL)))
     with writing() as writer:
