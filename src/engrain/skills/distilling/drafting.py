@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterable
 
@@ -11,7 +12,9 @@ from engrain.search.terms import key_terms
 from engrain.skills.distilling.conventions import words_of
 from engrain.skills.distilling.courses import Course, course_of
 from engrain.skills.distilling.lessons import evidence_of, listing
+from engrain.skills.distilling.masking import GAP
 from engrain.skills.distilling.moves import Kind, Move
+from engrain.skills.distilling.origins import needed
 from engrain.skills.distilling.runs import Run, digest_of
 from engrain.skills.distilling.steps import Step, steps_of
 from engrain.skills.drafts import Distillation, Draft, Evidence
@@ -61,7 +64,16 @@ def _unfit(course: Course) -> str:
         return "runs that were stopped or are under way"
     if not course.deeds:
         return "runs in which no step worked" if course.mishaps else "runs that only looked around"
+    if _is_one_look_up(course):
+        return "runs that only looked around"
     return "runs that did too much to be one skill" if len(course.deeds) > MAX_DEEDS else ""
+
+
+def _is_one_look_up(course: Course) -> bool:
+    """A skill of that would say no more than the tool's own description does."""
+    if course.mishaps or not all(move.kind.looks and not move.form for move in course.moves):
+        return False
+    return len({traced.move.action for traced in needed(course)}) == 1
 
 
 def _draft(group: list[tuple[Course, Evidence]]) -> Draft:
@@ -72,7 +84,7 @@ def _draft(group: list[tuple[Course, Evidence]]) -> Draft:
     main = list({step.move.deed: step.move for step in steps if step.move.deed in deeds}.values())
     procedure = Procedure(
         name=_name(main),
-        description=_description(main, runs[0]),
+        description=_description(steps, main, runs[0]),
         steps=tuple(step.text for step in steps),
         tools=tuple(dict.fromkeys(step.move.action for step in steps)),
         parameters=_parameters(steps),
@@ -128,8 +140,11 @@ def _name(moves: list[Move]) -> str:
     return _phrases(moves[-1:])[0][:MAX_NAME].strip()
 
 
-def _description(moves: list[Move], best: Evidence) -> str:
-    does = f"{listing(_phrases(moves))}."[: MAX_DESCRIPTION // 2]
-    if best.success is False:
-        return f"{ALWAYS_FAILED} {does}"
-    return f'{does} For requests such as: "{best.trigger}"' if best.trigger else does
+def _description(steps: list[Step], main: list[Move], best: Evidence) -> str:
+    """It quotes no request: one would be an arbitrary pick, and outweigh all the other triggers."""
+    told = [ALWAYS_FAILED] if best.success is False else []
+    does = listing(_phrases(main))
+    told.append(f"Use it to {does[0].lower()}{does[1:]}." if not told else f"{does}.")
+    if parameters := _parameters(steps):
+        told.append(f"It needs {listing(f'`{name}`' for name in parameters)}.")
+    return textwrap.shorten(" ".join(told), MAX_DESCRIPTION, placeholder=GAP)

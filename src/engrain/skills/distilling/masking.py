@@ -71,7 +71,8 @@ class Mask:
                 word = word.partition("=")[2]
             elif word.startswith("-"):
                 word = word[2:]
-            self._note([word], is_prose=before in ("-m", "-am", "--message"))
+            if word not in conventions.OPERANDS:
+                self._note([word], is_prose=before in ("-m", "-am", "--message"))
 
     def _note(self, values: Iterable[str], *, is_prose: bool) -> None:
         for value in values:

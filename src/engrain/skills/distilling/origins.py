@@ -30,6 +30,9 @@ def needed(course: Course) -> list[Traced]:
     requests = [request.lower() for request in course.run.requests]
     results = [call.result.lower() for call in course.run.calls]
     useful: set[int] = set()
+    if not any(results) or not any(call.arguments for call in course.run.calls):
+        # The log withholds them, so no look-up can be shown to be idle.
+        useful = {index for index, move in enumerate(moves) if move.kind is Kind.LOOK}
     touched: set[str] = set()
     for index in reversed(range(len(moves))):
         move = moves[index]

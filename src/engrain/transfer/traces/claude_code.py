@@ -9,8 +9,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from engrain.skills.distilling.moves import moves_of, verdict
+from engrain.skills.distilling.moves import moves_of
 from engrain.skills.distilling.runs import Run
+from engrain.skills.distilling.verdicts import verdict
 from engrain.transfer.rows import Row
 from engrain.transfer.traces.calls import Log, Recorder, objects, text_in
 from engrain.transfer.traces.messages import record_blocks

@@ -14,8 +14,12 @@ def is_event(record: Any) -> bool:
     return (
         isinstance(record, dict)
         and isinstance(record.get("run"), str | int)
-        and record.get("type") in ("request", "call", "outcome")
+        and _kind(record) in ("request", "call", "outcome")
     )
+
+
+def _kind(event: dict[str, Any]) -> str:
+    return kind.strip().lower() if isinstance(kind := event.get("type"), str) else ""
 
 
 def runs(rows: list[Row], log: Log) -> Iterator[Run]:
@@ -25,7 +29,7 @@ def runs(rows: list[Row], log: Log) -> Iterator[Run]:
         name = str(event["run"])
         if name not in under_way:
             under_way[name] = Recorder(log.place(line))
-        recorder, kind = under_way[name], event["type"]
+        recorder, kind = under_way[name], _kind(event)
         if kind == "outcome":
             yield _run(name, under_way.pop(name), log.outcome(event.get("success")))
         elif kind == "request" and isinstance(event.get("text"), str):

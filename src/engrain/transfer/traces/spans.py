@@ -97,7 +97,7 @@ def _span(line: int, record: dict[str, Any]) -> _Span:
         attributes |= _attributes(holder.get("attributes"))
     status = next(iter(objects(record.get("status"))), {})
     code, error = str(_first(status, "code", "status_code")).lower(), None
-    if code == "2" or code.endswith("error") or attributes.get("error.type"):
+    if code in ("2", "2.0") or code.endswith("error") or attributes.get("error.type"):
         told = _first(status, "message", "description")
         error = str(told or _first(attributes, "exception.message", *_RESULTS, "error.type") or "")
     parent = _first(record, "parentSpanId", "parent_span_id", "parent_id", "parent")
