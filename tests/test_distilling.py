@@ -56,7 +56,7 @@ def test_runs_that_did_the_same_make_one_procedure_with_parameters():
         "Call `refund_order` with `order_id` from the result of step 1; plus `reason`.",
     )
     assert draft.procedure.parameters == ("email", "reason")
-    assert "Refund the order of …" in draft.procedure.description
+    assert draft.procedure.description == "Use it to refund order. It needs `email` and `reason`."
 
 
 def test_a_look_up_is_dropped_if_unused_or_if_most_successes_do_without_it():
@@ -68,6 +68,10 @@ def test_a_look_up_is_dropped_if_unused_or_if_most_successes_do_without_it():
         *(refund(f"d{n}@x.org", "o-99", rare, success=False) for n in range(4)),
     )
     assert draft.procedure.tools == ("find_customer", "refund_order")
+
+
+def test_look_ups_stay_if_the_log_withholds_arguments_and_results():
+    assert only(run(call("get_user"), call("pay"))).procedure.tools == ("get_user", "pay")
 
 
 def test_a_signature_does_not_depend_on_the_log_or_on_detours():
@@ -132,7 +136,7 @@ def test_a_command_is_the_action_and_its_values_are_parameters(line, forms):
     ],
 )
 def test_a_tool_changes_something_unless_its_name_says_that_it_looks(tool, looks):
-    assert (tool not in only(run(call(tool), call("save"))).procedure.tools) == looks
+    assert (tool not in only(run(call(tool, "found"), call("save", id=1))).procedure.tools) == looks
 
 
 @pytest.mark.parametrize(
@@ -197,10 +201,11 @@ def test_every_run_is_in_a_draft_or_is_counted():
         run(sh("ls"), call("Read", file_path="a.py")),
         run(call("pay", error="no"), success=None),
         run(*(call(f"tool_{letter}") for letter in string.ascii_lowercase)),
-        run(call("get_balance")),
+        run(call("get_balance", id="A-17")),
+        run(call("find_account", "A-17"), call("get_balance", id="A-17")),
     )
     assert [draft.procedure.name for draft in result.drafts] == ["Get balance"]
-    assert (result.runs, list(result.skipped.values())) == (5, [1, 1, 1, 1])
+    assert (result.runs, list(result.skipped.values())) == (6, [1, 1, 2, 1])
 
 
 def test_a_name_is_short_and_a_tool_cannot_start_a_line():

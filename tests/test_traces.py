@@ -308,3 +308,12 @@ def test_the_manual_shows_what_the_example_gives():
     pitfalls = [text for run in draft.runs for own in run.pitfalls for text in (own.error, own.fix)]
     shown = [draft.procedure.name, *draft.procedure.steps, *pitfalls]
     assert [text for text in shown + [run.trigger for run in draft.runs] if text not in page] == []
+
+
+def test_an_engine_learns_from_a_log_once(engine):
+    log = ROOT / "examples" / "runs.jsonl"
+    assert engine.distill(log).added == 5
+    frontier, again = engine.frontier, engine.distill(log)
+    assert (again.added, again.known, engine.frontier) == (0, 5, frontier)
+    skill = engine.find_skills("publish version 2.0.0 to npm")[0]
+    assert (skill.tools[-1], skill.successes) == ("npm publish", 3)
