@@ -56,7 +56,7 @@ def test_runs_that_did_the_same_make_one_procedure_with_parameters():
         "Call `refund_order` with `order_id` from the result of step 1; plus `reason`.",
     )
     assert draft.procedure.parameters == ("email", "reason")
-    assert draft.procedure.description == "Use it to refund order. It needs `email` and `reason`."
+    assert draft.procedure.description == "Refund order. It needs `email` and `reason`."
 
 
 def test_a_look_up_is_dropped_if_unused_or_if_most_successes_do_without_it():
@@ -191,7 +191,7 @@ def test_a_failed_attempt_counts_against_its_skill_and_comes_last():
     assert ALWAYS_FAILED not in draft.procedure.description
     alone = only(failed)
     assert alone.procedure.signature == draft.procedure.signature
-    assert alone.procedure.description.startswith(ALWAYS_FAILED)
+    assert ALWAYS_FAILED in alone.procedure.description
     assert alone.runs[0].pitfalls[0].fix == "No fix is known."
 
 

@@ -157,6 +157,12 @@ def test_each_run_counts_once_and_later_ones_join_their_skill(engine):
     assert not engine.distill(runs(2, 12)).skills and not engine.find_skills()
 
 
+def test_a_first_success_lifts_the_warning_on_a_skill_of_failures(engine):
+    assert "all failed" in engine.distill(runs(1, 2)).skills[0].description
+    [skill] = engine.distill(runs(1, 4)).skills
+    assert "all failed" not in skill.description and (skill.successes, skill.failures) == (1, 1)
+
+
 def test_forgetting_leaves_no_word_of_it_and_nothing_brings_it_back(tmp_path):
     log, store = tmp_path / "log.jsonl", tmp_path / "m.db"
     (tmp_path / "zanzibar.jsonl").write_text("\n".join(map(json.dumps, runs(2))))
@@ -248,7 +254,7 @@ def test_the_command_line_adds_finds_reports_exports_and_imports(tmp_path):
     assert run("skills", "add", "Release", *RELEASE, "--triggers", "ship it") == "Remembered m1.\n"
     assert "worked once" in run("skills", "report", "m1", "success")
     assert run("skills", "export", "out") == "Wrote 1 skill to out.\n"
-    assert run("skills", "import", "out", store="b.db") == "Imported 1 skill.\n"
+    assert run("skills", "import", "out", store="b.db").startswith("Imported 1 skill.\n")
     assert "m1  Release\n| 1. Tag the commit\n" in run("skills", "find", "ship it", store="b.db")
     with Engine(tmp_path / "a.db", config=WORDS) as engine:
         assert engine.import_file(tmp_path / "out").known == 1

@@ -15,7 +15,7 @@ from engrain.base.procedures import Procedure
 from engrain.base.progress import Progress
 from engrain.memory.events import AUTHORITIES, Outcome
 from engrain.memory.results import Distilled
-from engrain.memory.state import RETRACTED
+from engrain.memory.state import RETRACTED, State
 from engrain.memory.writer import Writer
 from engrain.skills.drafts import Distillation, Evidence
 from engrain.skills.writing import named, write_skill
@@ -58,11 +58,14 @@ def _learn(
             continue
         old = state.fact(row).procedure if row else None
         procedure = _taught(old or _named_apart(writer, draft.procedure, scope), runs)
+        if row and any(run.success for run in runs) and _is_unproven(state, row):
+            kept = {name: getattr(procedure, name) for name in ("name", "triggers", "pitfalls")}
+            procedure = replace(draft.procedure, **kept)
         if not row or (procedure != old and state.fact(row).authority <= authority):
             write_skill(writer, procedure, authority=authority, scope=scope, audience=audience)
-        if not row:
-            row = state.frontier
-            writer.referred.append(row)
+            if state.entries[-1]:  # it is new, or a revision
+                row = state.frontier
+                writer.referred.append(row)
         for run in runs:
             outcome = Outcome(row, run.success, writer.clean(run.place[-checks.MAX_NAME :]))
             ledger.positions[run.digest] = writer.journal.append(outcome, writer.now, run.digest)
@@ -88,6 +91,12 @@ def _by_signature(writer: Writer, scope: str, audience: tuple[str, ...]) -> dict
             elif state.until[row] == RETRACTED:
                 retracted[fact.procedure.signature] = row
     return retracted | current
+
+
+def _is_unproven(state: State, row: int) -> bool:
+    """Whether it has never worked, and no one has put other steps in place of the distilled."""
+    fact = state.fact(row)
+    return not state.tallies[row].successes and (not fact.supersedes or fact.model is not None)
 
 
 def _named_apart(writer: Writer, procedure: Procedure, scope: str) -> Procedure:

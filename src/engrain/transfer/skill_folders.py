@@ -85,8 +85,8 @@ def export_skills(
         ]
     code = codebase.snapshot() if codebase and any(fact.about for fact, *_ in skills) else None
     rows = [
-        (fact.procedure, tuple(tie.symbol for tie in ties_in(code, fact.about)), *record)
-        for fact, *record in skills
+        (fact.procedure, tuple(tie.symbol for tie in ties_in(code, fact.about)), won, lost)
+        for fact, won, lost in skills
         if fact.procedure
     ]
     write_skill_files(rows, folder)

@@ -114,9 +114,9 @@ def read(rows: Iterable[Row], name: str, session: str | None, day_first: bool | 
     skipped: Counter[str] = Counter()
     dates, at, latest = cells.Dates((), day_first), None, _valid(name)
     for _, record in rows:
-        if reason := _left_out(record):
+        if reason := left_out(record):
             skipped[reason] += 1
-        elif text := _text(record, skipped):
+        elif text := own_text(record, skipped):
             # A record with no usable time or session has those of the turn before.
             with suppress(EngrainError):
                 at = dates.read("its time", record["timestamp"]) if "timestamp" in record else at
@@ -134,7 +134,7 @@ def read(rows: Iterable[Row], name: str, session: str | None, day_first: bool | 
     return Transcript(turns, skipped)
 
 
-def _left_out(record: object) -> str | None:
+def left_out(record: object) -> str | None:
     if not isinstance(record, dict) or not isinstance(record.get("type"), str):
         return _MALFORMED
     if record["type"] not in _SPEAKERS:
@@ -147,7 +147,7 @@ def _left_out(record: object) -> str | None:
     return next((reason for flag, reason in _FLAGS.items() if record.get(flag) is True), None)
 
 
-def _text(record: dict[str, Any], skipped: Counter[str]) -> str:
+def own_text(record: dict[str, Any], skipped: Counter[str]) -> str:
     content, texts = record["message"]["content"], []
     if isinstance(content, str) or not content:
         content = [{"type": "text", "text": content or ""}]

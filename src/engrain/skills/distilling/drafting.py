@@ -25,7 +25,7 @@ MAX_DEEDS = 20
 """A run that did more different things than this is a day's work, which no one will repeat."""
 EXEMPLARS = 100
 """The runs that vote on a group's steps. More would steady the vote a little, and cost time."""
-ALWAYS_FAILED = "Not known to work: every run that took these steps failed."
+ALWAYS_FAILED = "Take care: it was learned from runs that all failed."
 
 _STANDING = {True: 0, None: 1, False: 2}
 
@@ -142,9 +142,7 @@ def _name(moves: list[Move]) -> str:
 
 def _description(steps: list[Step], main: list[Move], best: Evidence) -> str:
     """It quotes no request: one would be an arbitrary pick, and outweigh all the other triggers."""
-    told = [ALWAYS_FAILED] if best.success is False else []
-    does = listing(_phrases(main))
-    told.append(f"Use it to {does[0].lower()}{does[1:]}." if not told else f"{does}.")
+    told = [f"{listing(_phrases(main))}.", *[ALWAYS_FAILED] * (best.success is False)]
     if parameters := _parameters(steps):
         told.append(f"It needs {listing(f'`{name}`' for name in parameters)}.")
     return textwrap.shorten(" ".join(told), MAX_DESCRIPTION, placeholder=GAP)

@@ -15,8 +15,7 @@ from engrain.skills.distilling.verdicts import verdict
 from engrain.transfer.rows import Row
 from engrain.transfer.traces.calls import Log, Recorder, objects, text_in
 from engrain.transfer.traces.messages import record_blocks
-from engrain.transfer.transcripts import _left_out as left_out
-from engrain.transfer.transcripts import _text as own_text
+from engrain.transfer.transcripts import left_out, own_text
 
 _SLASH_COMMAND = re.compile(r"<command-name>/?([\w:-]{1,100})</command-name>")
 _COMMAND_ARGUMENTS = re.compile(r"<command-args>([^<]*)")
