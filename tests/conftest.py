@@ -22,7 +22,8 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path_factory, monkeypatch):
     home = Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
-    for name in [name for name in os.environ if name.startswith(("ENGRAIN_", "GIT_", "XDG_"))]:
+    prefixes = ("ENGRAIN_", "GIT_", "XDG_", "OPENAI_", "ANTHROPIC_")
+    for name in [name for name in os.environ if name.startswith(prefixes)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -27,7 +27,10 @@ class Embedder(Protocol):
         """Vectors are stored under this name, so it must change whenever they would."""
 
     def embed(self, texts: Sequence[str]) -> ArrayLike:
-        """One vector for each text. A text's vector must not depend on the other texts."""
+        """One vector for each text. A text's vector must not depend on the other texts.
+
+        Questions go to `embed_questions(texts)` instead, if the object has that method.
+        """
 
 
 class GuardedEmbedder:
@@ -38,19 +41,26 @@ class GuardedEmbedder:
         self._embedder, self._note = embedder, note
         self.width: int | None = None
         self._retry_at = 0.0
-        self.name = embedder.name
+        self._name: str | None = None
         self.failure: str | None = None
+
+    @property
+    def name(self) -> str:
+        """Fixed by the first vectors: until it is downloaded, a model's revision is unknown."""
+        return self._name or self._embedder.name
 
     @property
     def is_resting(self) -> bool:
         return bool(self.failure) and time.monotonic() < self._retry_at
 
-    def embed(self, texts: Sequence[str]) -> Floats | None:
+    def embed(self, texts: Sequence[str], *, are_questions: bool = True) -> Floats | None:
         if self.is_resting:
             return None
-        is_first = self.width is None
+        is_first, embed = self.width is None, self._embedder.embed
+        if are_questions:
+            embed = getattr(self._embedder, "embed_questions", embed)
         try:
-            vectors = self._checked(self._embedder.embed(texts), len(texts))
+            vectors = self._checked(embed(texts), len(texts))
         except Exception as error:  # someone else's code, which may raise anything
             failure = " ".join(str(error).split()).rstrip(".") or type(error).__name__
             # An embedder that many engines share marks a failure that it has already reported.
@@ -70,6 +80,10 @@ class GuardedEmbedder:
             raise ValueError(f"it returned an array of shape {vectors.shape} for {count} texts")
         if not np.isfinite(vectors).all():
             raise ValueError("it returned numbers that are not finite")
-        self.width = vectors.shape[1]
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
+        self._name, self.width = self.name, vectors.shape[1]
+        return unit(vectors)
+
+
+def unit(vectors: Floats) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)

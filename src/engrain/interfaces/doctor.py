@@ -32,6 +32,7 @@ class Doctor(Operation[list[Any]], frozen=True, kw_only=True):
         for subject, check in (
             ("Memory", checkup.check_store),
             ("Embedder", checkup.check_embedder),
+            ("LLM", checkup.check_language_model),
             ("Code", checkup.check_code),
             ("Files", checkup.check_leftovers),
             ("Daemon", check_daemon),

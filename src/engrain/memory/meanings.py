@@ -77,7 +77,7 @@ class Meanings:
                 chunk = [row for row in chunk if row in self._missing]
                 if not chunk:  # another thread got there first
                     continue
-                vectors = self._embedder.embed([texts[row] for row in chunk])
+                vectors = self._embedder.embed([texts[row] for row in chunk], are_questions=False)
                 if vectors is None:
                     return False
                 with journal.shared.held() as log:

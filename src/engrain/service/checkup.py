@@ -1,7 +1,8 @@
-"""Checking what Engrain keeps on disk for a checkout, and mending what is derived."""
+"""Checking a checkout's store, models and caches, and mending what is derived."""
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -14,11 +15,20 @@ from engrain.base.text import counted
 from engrain.code.cache import Cache
 from engrain.code.checkout import Checkout
 from engrain.code.graph import CodeGraph
+from engrain.config import Config
 from engrain.export import graph_json
+from engrain.inference.local import LocalEmbedder
 from engrain.project import open_project_store, open_store
 from engrain.service.operation import Workplace
 
 ABANDONED_SECONDS = 60
+
+_READY = {
+    "type": "object",
+    "properties": {"ready": {"type": "boolean"}},
+    "required": ["ready"],
+    "additionalProperties": False,
+}
 
 
 class Finding(Struct, frozen=True):
@@ -38,16 +48,30 @@ def check_store(place: Workplace) -> Iterator[Finding]:
 
 
 def check_embedder(place: Workplace) -> Iterator[Finding]:
-    engine = place.memory()
+    embedder, engine = Config().embedder, place.memory()
+    if embedder:
+        embedder.embed(["memory"])  # a search of an empty store would not run it
+    device = f" on {embedder.device}" if isinstance(embedder, LocalEmbedder) else ""
     missing = engine.status().memory.missing_vectors
     engine.retrieve("memory", 1)
     memory = engine.status().memory
     if memory.embedder_failure:
         yield Finding("Embedder", "failed", f"{memory.embedder_failure}.")
     elif missing > memory.missing_vectors:
-        yield Finding("Embedder", "ok", f"{memory.embedder}; embedded {missing:,} more")
+        yield Finding("Embedder", "ok", f"{memory.embedder}{device}; embedded {missing:,} more")
     else:
-        yield Finding("Embedder", "ok", memory.embedder or "none: words alone")
+        yield Finding("Embedder", "ok", f"{memory.embedder or 'none: words alone'}{device}")
+
+
+def check_language_model(place: Workplace) -> Iterator[Finding]:
+    """One short request, which holds nothing of the user's."""
+    if llm := Config().llm:
+        answer = llm.complete("Say that you are ready.", "Are you ready?", _READY)
+        try:
+            json.loads(answer)
+        except ValueError:
+            raise EngrainError(f"{llm.name} did not answer in JSON. Use an abler model.") from None
+        yield Finding("LLM", "ok", llm.name)
 
 
 def check_code(place: Workplace) -> Iterator[Finding]:

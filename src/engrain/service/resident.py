@@ -27,7 +27,6 @@ from engrain.context.results import Context
 from engrain.engine import Engine
 from engrain.export import graph_json
 from engrain.export.files import refresh_graph_json
-from engrain.inference.minilm import MINILM
 from engrain.questions.results import Explanation
 from engrain.status import DaemonStatus, Status
 
@@ -97,26 +96,26 @@ class HostedEngine(Engine):
 class Resident:
     def __init__(self, root: str | None, progress: Progress, socket: str | None = None) -> None:
         """With no root it holds memory alone. `socket` is where it is served, if it is."""
-        self.root, self._progress, self._socket = root, progress, socket
+        self.root, self._socket = root, socket
         self.code = LiveCodebase(Checkout(root), progress, self._save_soon) if root else None
         self._footing = self._footing_now()
-        self._engines: OrderedDict[tuple[str | None, bool], HostedEngine] = OrderedDict()
+        self._engines: OrderedDict[tuple[str | None, Config], HostedEngine] = OrderedDict()
         self._opening, self._saving = threading.Lock(), threading.Lock()
         self._timer: threading.Timer | None = None
         self._unsaved_since: float | None = None
 
-    def engine(self, store: str | None, *, embeds: bool) -> HostedEngine:
+    def engine(self, store: str | None, config: Config) -> HostedEngine:
+        """Callers who name the same store and the same models share an engine."""
         if store is not None and store != ":memory:" and "://" not in store:
             store = str(path_of("store", store))
         with self._opening:
-            engine = self._engines.pop((store, embeds), None)
+            engine = self._engines.pop((store, config), None)
             if engine and engine.has_lost_its_store:  # writes to a deleted file would vanish
                 engine.close()
                 engine = None
             if engine is None:
-                config = Config(embedder=MINILM if embeds else None, progress=self._progress)
                 engine = HostedEngine(self, store, config)
-            self._engines[store, embeds] = engine
+            self._engines[store, config] = engine
             if len(self._engines) > OPEN_STORES:
                 self._engines.popitem(last=False)[1].close()
             return engine

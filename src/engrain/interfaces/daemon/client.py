@@ -22,7 +22,8 @@ BEGIN_SECONDS = 5.0
 """A daemon that has not taken a request up by then is treated as hung."""
 
 _BUILD = build()
-_PASSED_ON = ("ENGRAIN_ROOT", "ENGRAIN_STORE", "ENGRAIN_NAMESPACE", "ENGRAIN_EMBEDDER")
+_PASSED_ON = ("ENGRAIN_ROOT", "ENGRAIN_STORE", "ENGRAIN_NAMESPACE", "ENGRAIN_DEVICE")
+_MODELS = ("ENGRAIN_EMBEDDER", "ENGRAIN_LLM")
 
 
 class NoAnswerError(OSError):
@@ -32,7 +33,13 @@ class NoAnswerError(OSError):
 
 
 def request(kind: str, folder: str, **fields: object) -> Message:
-    environment = {name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)}
+    names = list(_PASSED_ON)
+    for model in _MODELS:
+        names += [model, f"{model}_URL", f"{model}_KEY", f"{model}_TIMEOUT"]
+        vendor = os.environ.get(model, "").strip().partition(":")[0].upper()
+        if vendor in ("OPENAI", "ANTHROPIC"):
+            names += [f"{vendor}_API_KEY", f"{vendor}_BASE_URL"]
+    environment = {name: os.environ[name] for name in names if os.environ.get(name)}
     return {"kind": kind, "build": _BUILD, "folder": folder, "environment": environment, **fields}
 
 

@@ -21,7 +21,7 @@ from engrain.base.files import CALLERS_FOLDER, path_of
 from engrain.base.text import escaped
 from engrain.base.version import VERSION
 from engrain.code.checkout import default_root
-from engrain.config import default_embedder
+from engrain.config import configured
 from engrain.interfaces.cli.arguments import Command, parse
 from engrain.interfaces.cli.forwarding import FAILED
 from engrain.interfaces.cli.running import Outcome, outcome_of
@@ -45,6 +45,7 @@ class Request(Struct, frozen=True, kw_only=True):
     build: list[int]
     folder: str
     environment: dict[str, str]
+    """It may hold keys, so no request is ever logged."""
     root: str | None = None
     replace: bool = False
     """Whether an older daemon should make way."""
@@ -104,7 +105,7 @@ class Desk:
     def __init__(self, root: str | None, socket: str | None = None) -> None:
         self.resident = Resident(root, _progress, socket)
         self._default_root = lru_cache(256)(lambda folder: str(default_root(Path(folder))))
-        self._warmed: set[tuple[str | None, str]] = set()
+        self._warmed: set[tuple[str | None, str, str | None]] = set()
         logger.addHandler(_ToCaller(logging.WARNING))
 
     @staticmethod
@@ -167,7 +168,7 @@ class Desk:
                 "status": 0,
                 **call(request.tool, request.values, place, caller.notes, self._state),
             }
-        self._warm(place)
+        self._warm(place, request.environment.get("ENGRAIN_EMBEDDER"))
         if request.kind == "hook":
             briefing = brief(place, msgspec.convert(request.values, Moment), caller.notes)
             return {"status": 0, "output": briefing.text, "ids": briefing.ids}
@@ -175,20 +176,20 @@ class Desk:
         return {"status": 0, "pid": os.getpid(), "version": VERSION, "daemon": daemon}
 
     def _hosted(self, place: Workplace, request: Request) -> Workplace:
-        embeds = default_embedder(request.environment) is not None
+        config = configured(request.environment, _progress)
         patience = PATIENCE_SECONDS.get(request.kind)
 
         def host() -> Any:
-            engine = self.resident.engine(place.store, embeds=embeds)
+            engine = self.resident.engine(place.store, config)
             return engine.for_caller(redact=not place.no_redact, patience=patience)
 
         place.host, place.progress = host, _progress
         return place
 
-    def _warm(self, place: Workplace) -> None:
+    def _warm(self, place: Workplace, embedder: str | None) -> None:
         """Fold the log and load the model before the first question needs them."""
-        if (place.store, place.namespace) not in self._warmed:
-            self._warmed.add((place.store, place.namespace))
+        if (place.store, place.namespace, embedder) not in self._warmed:
+            self._warmed.add((place.store, place.namespace, embedder))
             context = copy_context()
             context.run(_caller.set, _Caller(lambda event: None, keeps_notes=True))
             work = partial(context.run, _rehearse, place)

@@ -13,7 +13,7 @@ from engrain.base import checks
 from engrain.base.errors import EngrainError, logger
 from engrain.base.files import path_of
 from engrain.code.checkout import default_root
-from engrain.config import default_embedder
+from engrain.config import Config
 from engrain.interfaces.daemon import control
 from engrain.interfaces.daemon.address import has_sockets
 from engrain.interfaces.daemon.client import BEGIN_SECONDS, Line, Message, NoAnswerError, request
@@ -34,7 +34,7 @@ class Backend:
         assert place.acting
         Access().narrowed(*place.acting)
         checks.name("namespace", place.namespace)
-        default_embedder(os.environ)
+        Config()
         if place.store and place.store != ":memory:" and "://" not in place.store:
             place.store = str(path_of("store", place.store))
         self.watch, self._place, self._root = watch, place, _root_of(place)
