@@ -6,7 +6,7 @@ from textwrap import dedent
 
 from engrain import Config, Engine
 
-WORDS = Config(embedder=None)
+WORDS = Config(embedder=None, llm=None)
 
 SHOP = {
     "shop/__init__.py": "",
