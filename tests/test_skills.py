@@ -258,3 +258,31 @@ def test_the_command_line_adds_finds_reports_exports_and_imports(tmp_path):
     assert "m1  Release\n| 1. Tag the commit\n" in run("skills", "find", "ship it", store="b.db")
     with Engine(tmp_path / "a.db", config=WORDS) as engine:
         assert engine.import_file(tmp_path / "out").known == 1
+
+
+def test_a_first_success_with_other_steps_keeps_the_failures(engine):
+    def run(name, *calls):
+        refund = {"tool": "refund_order", "arguments": {"id": "ORD-991"}, "result": "ok"}
+        events = [{"type": "call", **call} for call in (*calls, refund)]
+        events = [{"type": "request", "text": "Refund it"}, *events]
+        return [{"run": name, **e} for e in (*events, {"type": "outcome", "success": bool(calls)})]
+
+    engine.distill([event for n in range(5) for event in run(f"f{n}")])
+    look = {"tool": "get_order", "arguments": {"q": "abc1"}, "result": {"id": "ORD-991"}}
+    [skill] = engine.distill(run("s", look)).skills
+    assert (len(skill.steps), skill.successes, skill.failures) == (2, 1, 5)
+
+
+def test_a_wider_audience_inherits_nothing(engine):
+    engine.ingest_skill("Deploy", "Ship it", description="secret", triggers="hush", audience="ops")
+    engine.ingest_skill("Deploy", "Ask ops")
+    [skill] = engine.acting_as("agent").find_skills("deploy")
+    assert "secret" not in str(skill) and "hush" not in str(skill)
+
+
+def test_a_skill_file_that_is_put_back_is_imported_again(engine, tmp_path):
+    (file := tmp_path / "x" / "SKILL.md").parent.mkdir()
+    for step, added in (("safe", 1), ("risky", 1), ("safe", 1), ("safe", 0)):
+        file.write_text(f"---\nname: x\ndescription: d\n---\n1. {step}\n")
+        assert engine.import_file(file).added == added
+        assert engine.find_skills()[0].steps == (step,)

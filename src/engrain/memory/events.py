@@ -54,7 +54,9 @@ class Fact(_Event, frozen=True, tag="fact"):
     about: About = ()
     procedure: Procedure | None = None
     model: str | None = None
-    """The language model that wrote it, from the memories that it depends on or rewords."""
+    """The language model that wrote it,"""
+    made_from: tuple[int, ...] = ()
+    """and the memories that its words came from. It is forgotten with any of them."""
 
 
 class Restatement(_Event, frozen=True, tag="restatement"):
@@ -160,6 +162,11 @@ def text_of(entry: Entry) -> str:
     """As a reader is shown it."""
     procedure = entry.procedure if isinstance(entry, Fact) else None
     return written_out(procedure) if procedure else entry.text
+
+
+def origins_of(entry: Fact | Summary) -> tuple[int, ...]:
+    """The memories whose words it holds."""
+    return entry.depends_on if isinstance(entry, Summary) else entry.made_from
 
 
 def model_of(entry: Entry | None) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from engrain.base import checks, moments
 from engrain.base.errors import EngrainError
 from engrain.base.moments import When
-from engrain.memory.events import Forgetting, Summary, memory_id, model_of
+from engrain.memory.events import Forgetting, memory_id
 from engrain.memory.results import Forgotten
 from engrain.memory.state import State
 from engrain.memory.writer import Writer
@@ -41,10 +41,10 @@ def forget(
         and (limit is None or entry.at < limit)
     ]
     chosen = [row for row in chosen if state.entry(row).text]
-    for row in chosen:
+    gone = with_derived(state, chosen)
+    for row in (*chosen, *(row for row in gone if state.is_fact[row])):
         access.require_authority_over(state, row, "forget")
     texts = [state.entry(row).text for row in chosen[:_SEARCHED_FOR]] if named else []
-    gone = with_derived(state, chosen)
     values: dict[str, None] = {}
     for row in chosen[:_SEARCHED_FOR] if named else ():
         history = writer.records.history(memory_id(row), state.entry(row).scope)
@@ -70,8 +70,11 @@ def forget(
 def with_derived(state: State, memories: Iterable[int]) -> tuple[int, ...]:
     """The memories, and the summaries, extracted facts and rewordings made from any of them."""
     gone = set(memories)
-    made = (other for row in gone for other in state.dependents.get(row, ()))
-    derived = [r for r in made if isinstance(e := state.entries[r], Summary) or model_of(e)]
+    derived, waiting = set[int](), list(gone)
+    while waiting:
+        fresh = set(state.made.get(waiting.pop(), ())) - derived
+        derived |= fresh
+        waiting += fresh
     tallies = {id(state.tallies[row]) for row in gone if row in state.tallies}
-    derived += [row for row, tally in state.tallies.items() if id(tally) in tallies]
+    derived.update(row for row, tally in state.tallies.items() if id(tally) in tallies)
     return tuple(sorted(gone.union(row for row in derived if state.entry(row).text)))

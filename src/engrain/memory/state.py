@@ -26,6 +26,7 @@ from engrain.memory.events import (
     Summary,
     Turn,
     kind_of,
+    origins_of,
     tombstone,
 )
 from engrain.memory.outcomes import Tally
@@ -69,6 +70,7 @@ class State:
         self.erased: list[int] = []  # in the order that they were, for the indexes to follow
         self.premises: dict[int, tuple[int, ...]] = {}
         self.dependents: dict[int, list[int]] = {}
+        self.made: dict[int, list[int]] = {}  # by a memory, those that hold its words
         self.shadows: dict[int, list[int]] = {}
         self.kin: dict[int, list[int]] = {}  # both ways, between facts of which one named the other
         self.outranked: dict[int, int] = {}  # an event that lost on arrival, and the fact that won
@@ -228,6 +230,8 @@ class State:
                 self.conversations.add(position, entry)
             return
         self._rest_on(position, entry.depends_on)
+        for origin in origins_of(entry):
+            self.made.setdefault(origin, []).append(position)
         if isinstance(entry, Summary):
             self._end(entry.supersedes, position, entry.at)
             return

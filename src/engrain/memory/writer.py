@@ -82,6 +82,7 @@ class Writer:
         tying: Tying | None = None,
         procedure: Procedure | None = None,
         model: str | None = None,
+        made_from: Iterable[int] = (),
     ) -> Written:
         """With an `identity` the write is one row of an import, which wants no conflicts.
 
@@ -105,10 +106,14 @@ class Writer:
             source=None if source is None else self._name("source", source),
             procedure=procedure,
             model=model,
+            made_from=tuple(sorted(made_from)),
         )
         fact = self._linked(fact, self._positions("supersedes", supersedes))
-        rivals = self._rivals(fact)
         restatement = self._restatement(fact)
+        if restatement and self._is_said_at_first_hand(fact, restatement.fact):
+            fact = replace(fact, supersedes=tuple(sorted({*fact.supersedes, restatement.fact})))
+            restatement = None
+        rivals = self._rivals(fact)
         if tying and restatement:
             restatement = self._retied(restatement, fact.authority, tying)
         elif tying:
@@ -168,17 +173,20 @@ class Writer:
 
     def retract(self, identifier: str) -> Retracted:
         state, position = self.state, self.access.position(self.state, identifier)
-        self.access.require_authority_over(state, position, "retract")
-        resting, waiting = {position}, [position]
+        gone = position, *self._standing_in_for(position)
+        for row in gone:
+            self.access.require_authority_over(state, row, "retract")
+        resting, waiting = set(gone), list(gone)
         while waiting:
             fresh = [row for row in state.dependents.get(waiting.pop(), ()) if row not in resting]
             resting.update(fresh)
             waiting += fresh
-        withheld = [row for row in sorted(resting - {position}) if state.holds(row, self.now)]
-        olds = {*state.kin.get(position, ()), *getattr(state.entry(position), "supersedes", ())}
+        withheld = [row for row in sorted(resting - {*gone}) if state.holds(row, self.now)]
+        olds = {old for row in gone for old in state.kin.get(row, ())}
+        olds.update(getattr(state.entry(position), "supersedes", ()))
         ended = [row for row in sorted(olds) if not state.holds(row, self.now)]
         if state.until[position] != RETRACTED:
-            self.journal.append(Retraction((position,)), self.now)
+            self.journal.append(Retraction(gone), self.now)
         return Retracted(
             id=memory_id(position),
             withheld=self.records.ids(withheld),
@@ -229,6 +237,29 @@ class Writer:
         seen = (s for s in slots if all(map(self.access.admits, state.slot_audiences[s])))
         return next(chain(held, seen), state.frontier + 1)
 
+    def _standing_in_for(self, position: int) -> list[int]:
+        """What a model put in its place, or in another's on its word, and no one has confirmed."""
+        state = self.state
+        if isinstance(state.entry(position), Turn):
+            made = [row for row in state.made.get(position, ()) if state.is_fact[row]]
+        else:
+            heir = state.ended_by[position]
+            is_reworded = heir in state.tallies or isinstance(state.entries[heir], events.Summary)
+            made = [heir] * is_reworded
+        return [
+            row
+            for row in made
+            if row in state.judges
+            and state.until[row] != RETRACTED
+            and (row in state.tallies or row not in state.latest_claim)
+        ]
+
+    def _is_said_at_first_hand(self, fact: Fact, position: int) -> bool:
+        """What a model inferred falls with its turn. The same words from a writer must not."""
+        old = self.state.fact(position)
+        is_inferred = bool(old.made_from) and not old.procedure
+        return is_inferred and not fact.model and fact.authority >= old.authority
+
     def _name(self, what: str, value: str) -> str:
         return self.clean(checks.name(what, value))
 
@@ -252,7 +283,10 @@ class Writer:
                     "would be withheld at once. Drop the dependency."
                 )
         slot = 0 if fact.key is None else self.slot_for(fact.scope, fact.key)
-        for other in state.slots.get((fact.scope, fact.key or ""), ()):
+        slots = state.slots.get((fact.scope, fact.key or ""), [])
+        if fact.model and fact.key:  # it ends what it was shown, and no other holder of the key
+            slot, slots = state.fact(named[0]).slot, []
+        for other in slots:
             holder = state.holder(other, fact.at) if other != slot else None
             if holder and self.access.knows(state.entries[holder]):
                 olds.add(holder)

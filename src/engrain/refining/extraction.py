@@ -101,6 +101,7 @@ second name the turn of the first.
                 audience=turn.audience,
                 at=moments.as_datetime(turn.at),
                 model=model,
+                made_from=grounds,
             )
             from_turn.setdefault(row, []).append(state.subject[state.frontier])
             made.written.append(written.id)
@@ -113,8 +114,11 @@ second name the turn of the first.
         assistant said cannot be passed off as the user's, whichever turn the model names.
         """
         turn, terms = state.entry(row), key_terms(text).keys()
-        sources = [own for own in self.read if own in self._known or own not in self._after(row)]
-        sources.sort(key=lambda n: (-min(voice(state.entry(n)), voice(turn)), n != row, -n))
+        later = self.memories[self.memories.index(row) + 1 :]
+        sources = sorted(
+            self.read,
+            key=lambda n: (-min(voice(state.entry(n)), voice(turn)), n != row, n in later, -n),
+        )
         told = {own: " ".join([*self._quoted(state, own).values()][1:]) for own in sources}  # no id
         if len(text) > LONGEST_FACT or invents_a_number(text, told.values()):
             return None
@@ -126,9 +130,6 @@ second name the turn of the first.
                 left -= held
                 grounds.append(own)
         return grounds if len(left) <= (1 - GROUNDED) * len(terms) else None
-
-    def _after(self, row: int) -> tuple[int, ...]:
-        return self.memories[self.memories.index(row) + 1 :]
 
     def _quoted(self, state: State, row: int) -> dict[str, str]:
         entry = state.entry(row)

@@ -42,7 +42,7 @@ class Job(Generic[Answer]):
     memories: tuple[int, ...]
     """Those that wait for it."""
     read: tuple[int, ...]
-    """All that the prompt quotes. If one is forgotten meanwhile, the answer is dropped."""
+    """All that the prompt quotes. If one is withdrawn meanwhile, the answer is dropped."""
     prompt: object
     """None if there is nothing left to ask."""
 

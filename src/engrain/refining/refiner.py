@@ -19,6 +19,7 @@ from engrain.memory.events import Review, Summary, Turn
 from engrain.memory.redaction import redact
 from engrain.memory.results import Flushed
 from engrain.memory.space import Space
+from engrain.memory.state import RETRACTED
 from engrain.memory.vantage import Vantage
 from engrain.memory.writer import Writer, writing
 from engrain.refining.extraction import Extraction
@@ -162,7 +163,7 @@ class Refiner:
             state = writer.state
             if state is not seen or not all(row in state.waiting for row in job.memories):
                 return
-            if not all(state.entry(row).text for row in job.read) and answer is not None:
+            if answer is not None and any(state.until[row] == RETRACTED for row in job.read):
                 return
             if answer is not None:
                 job.apply(answer, writer, self._model.name, round_.made)

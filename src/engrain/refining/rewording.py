@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from engrain.base import moments
-from engrain.base.procedures import gist_of
+from engrain.base.procedures import Procedure, gist_of
 from engrain.memory.events import Summary, Turn, memory_id
 from engrain.memory.state import State
 from engrain.memory.summaries import MOST_CHARACTERS
@@ -18,6 +20,9 @@ from engrain.skills.checking import cleaned
 READ_CHARACTERS = 16_000  # shared among a summary's turns
 GROUNDED = 0.5  # of a summary's words, those that must be in its turns
 LONGEST_STEP, REQUESTS_SHOWN = 1_000, 5
+
+_CODE = re.compile(r"`+([^`]+)`+")
+_COMMAND_LIKE = re.compile(r"(?<!\S)--?\w[\w-]*|[\w.~-]*/[\w./-]*\w|[|&$~`]")
 
 
 class Abstract(Struct):
@@ -72,8 +77,8 @@ class SkillWording(Job[Wording]):
     instructions = f"""\
 This procedure was distilled from an agent's tool calls. Word it so that a person could follow it. \
 Give a `description` of one sentence: what it does and when to use it. Give `steps`: as many as \
-there are, in the same order, each an instruction without a number. Keep every tool and parameter \
-exactly as it is spelt, in its step. Add no tool, value or rule.
+there are, in the same order, each an instruction without a number. Keep every tool, parameter \
+and text in backticks exactly as it is spelt, in its step. Add no tool, value or rule.
 {DATA_ONLY} Its form: {{"description": "...", "steps": ["..."]}}"""
     answer = Wording
 
@@ -106,16 +111,28 @@ exactly as it is spelt, in its step. Add no tool, value or rule.
         )
         numbers = [*old.steps, *map(str, range(len(old.steps) + 1))]
         is_faithful = is_faithful and not invents_a_number(" ".join(texts), numbers)
+        is_faithful = is_faithful and _keeps_the_commands(old, answer)
         if not is_faithful or not writer.state.is_current(row, writer.now):
             made.rejected += 1
             return
         new = replace(old, description=answer.description.strip(), steps=tuple(answer.steps))
         new = cleaned(new, writer.clean)
-        worded = replace(
-            fact, text=gist_of(new), at=writer.now, supersedes=(row,), procedure=new, model=model
-        )
+        worded = replace(fact, text=gist_of(new), at=writer.now, procedure=new)
+        worded = replace(worded, supersedes=(row,), model=model, made_from=(row,))
         made.written.append(memory_id(writer.journal.append(worded, writer.now)))
         made.replaced.append(memory_id(row))
+
+
+def _keeps_the_commands(old: Procedure, answer: Wording) -> bool:
+    """Agents run what a step spells out, so no option, path or command may be lost or gained."""
+    names, told = {*old.tools, *old.parameters}, "\n".join(old.steps)
+    for was, new in (*zip(old.steps, answer.steps, strict=True), ("", answer.description)):
+        kept, spelled = set(_CODE.findall(was)), set(_CODE.findall(new))
+        if kept - spelled - names or spelled - names - set(_CODE.findall(told)):
+            return False
+        if any(own not in told for own in _COMMAND_LIKE.findall(_CODE.sub(" ", new))):
+            return False
+    return True
 
 
 def _fair_share(sizes: list[int], room: int) -> int:

@@ -47,9 +47,10 @@ def write_skill(
         fact = state.fact(row)
         old, key = fact.procedure or Procedure(), fact.key or key
         is_same = old.steps == procedure.steps or "" != old.essence == procedure.essence
-        if is_same:
+        is_wider = fact.audience and not (audience and {*audience} <= {*fact.audience})
+        if is_same and not is_wider:
             text, procedure = fact.text, _amended(old, procedure)
-        else:
+        elif not is_wider:  # more readers must not inherit what was written for fewer
             procedure = _revised(old, procedure)
     written = writer.fact(
         text or gist_of(procedure),

@@ -64,7 +64,9 @@ def _learn(
         if not row or (procedure != old and state.fact(row).authority <= authority):
             write_skill(writer, procedure, authority=authority, scope=scope, audience=audience)
             if state.entries[-1]:  # it is new, or a revision
-                row = state.frontier
+                earlier, row = state.tallies[row].runs if row else [], state.frontier
+                for outcome in earlier:  # they are runs of the same course
+                    writer.journal.append(replace(outcome, skill=row), writer.now)
                 writer.referred.append(row)
         for run in runs:
             outcome = Outcome(row, run.success, writer.clean(run.place[-checks.MAX_NAME :]))

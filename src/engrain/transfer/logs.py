@@ -23,7 +23,7 @@ from engrain.transfer.rows import LineError, Row, at_line
 
 MARK = "engrain_log"
 
-_LINKS = ("supersedes", "shadows", "depends_on", "memories")
+_LINKS = ("supersedes", "shadows", "depends_on", "made_from", "memories")
 _TIMES = range(moments.EARLIEST, moments.LATEST)
 
 
@@ -135,9 +135,8 @@ class Merge:
         if isinstance(event, Restatement | Outcome):
             subject = event.fact if isinstance(event, Restatement) else event.skill
             return event if is_whole(subject) else events.without_words(event)
-        if isinstance(event, Summary) or (isinstance(event, Fact) and event.model):
-            reworded = event.supersedes if events.kind_of(event) == "skill" else ()
-            return event if is_whole(*event.depends_on, *reworded) else events.tombstone(event)
+        if isinstance(event, Summary | Fact) and not is_whole(*events.origins_of(event)):
+            return events.tombstone(event)
         return event
 
     def _here(self, position: int, kind: type[Entry] | None) -> int:

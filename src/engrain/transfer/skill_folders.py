@@ -10,6 +10,7 @@ from functools import partial
 
 from engrain.base.errors import EngrainError
 from engrain.base.files import path_of
+from engrain.base.procedures import Procedure
 from engrain.base.progress import unreported
 from engrain.code.codebase import Codebase
 from engrain.memory.access import Reader
@@ -19,7 +20,7 @@ from engrain.memory.search import searching
 from engrain.memory.vantage import Vantage
 from engrain.memory.writer import Writer
 from engrain.skills.preparing import prepared
-from engrain.skills.writing import write_skill
+from engrain.skills.writing import named, write_skill
 from engrain.ties.reading import ties_in
 from engrain.transfer.ledger import Ledger, identity_of
 
@@ -56,6 +57,10 @@ def import_skills(
         ledger = Ledger(writer, unreported)
         for file, procedure, tying in ready:
             identity = identity_of(file.procedure, file.about)
+            if identity in ledger.positions and (
+                row := _other_version(writer, file.source, procedure)
+            ):
+                identity = identity_of(file.procedure, file.about, row)
             write = partial(write_skill, source=file.source, identity=identity, tying=tying)
             try:
                 ledger.once(identity, partial(write, writer, procedure))
@@ -90,6 +95,15 @@ def export_skills(
         if fact.procedure
     ]
     write_skill_files(rows, folder)
+
+
+def _other_version(writer: Writer, source: str, procedure: Procedure) -> int:
+    """The current skill, if its steps are from another state of this file, since put back."""
+    if row := named(writer, writer.clean(procedure.name), GLOBAL):
+        fact, steps = writer.state.fact(row), tuple(map(writer.clean, procedure.steps))
+        if fact.source == source and fact.procedure and fact.procedure.steps != steps:
+            return row
+    return 0
 
 
 def _found(about: Sequence[str], codebase: Codebase | None) -> set[str]:
