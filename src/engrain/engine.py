@@ -22,7 +22,8 @@ from engrain.context.builder import build_context
 from engrain.context.cache import LayerCache
 from engrain.context.request import Request
 from engrain.context.results import Context
-from engrain.export.files import graph_export, refresh_graph_json
+from engrain.export.files import export_graph, refresh_exports
+from engrain.export.formats import FORMATS
 from engrain.memory import forgetting, search, summaries
 from engrain.memory.census import census
 from engrain.memory.journal import SharedLog
@@ -417,16 +418,33 @@ class Engine:
             layer_cache=self._layers.status(),
         )
 
-    def export(self, format: str, path: str | os.PathLike[str]) -> None:
-        """Write the code graph ("json"), the namespace's whole "log", or a folder of "skills"."""
-        journal = self._vantage.own.journal
-        if checks.choice("format", format, ("json", "log", "skills")) == "skills":
-            return skill_folders.export_skills(self._vantage, self._codebase, path)
-        if format == "json":
-            chunks = graph_export(self._project("A graph export"))
-        else:
-            self._vantage.access.require_owner("export the log")
-            chunks = logs.lines(journal.namespace, journal.records())
+    def export(
+        self,
+        format: str,
+        path: str | os.PathLike[str],
+        *,
+        memories: bool = False,
+        symbol: str | None = None,
+        depth: int | None = None,
+    ) -> None:
+        """Write the graph in one of its formats, the whole "log", or a folder of "skills".
+
+        `symbol` and `depth` say where a "mermaid" call flow starts, and how far it goes.
+        """
+        vantage, format = (
+            self._vantage,
+            checks.choice("format", format, [*FORMATS, "log", "skills"]),
+        )
+        if format != "mermaid" and (symbol, depth) != (None, None):
+            raise EngrainError("Only a mermaid export has a symbol and a depth. Leave them out.")
+        if format == "skills":
+            return skill_folders.export_skills(vantage, self._codebase, path)
+        if format != "log":
+            code = self._project("A graph export")
+            return export_graph(code, vantage, format, path, memories, symbol, depth)
+        vantage.access.require_owner("export the log")
+        journal = vantage.own.journal
+        chunks = logs.lines(journal.namespace, journal.records())
         return write_output(path, chunks, spare=journal.shared.location)
 
     # The code.
@@ -486,12 +504,12 @@ class Engine:
         return self._codebase
 
     def close(self) -> None:
-        """Write `graph.json` if the code has changed, and let go. A view has nothing to close."""
+        """Write the exports if the code has changed, and let go. A view has nothing to close."""
         if not self._is_view:
             self._vantage.spaces.close()
             self._layers.close()
             if self._codebase:
-                refresh_graph_json(self._codebase)
+                refresh_exports(self._codebase)
                 self._codebase.close()
 
     def __enter__(self) -> Self:

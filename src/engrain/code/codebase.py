@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from engrain.base.errors import CLOSED, EngrainError
@@ -53,6 +54,13 @@ class Snapshot:
     lookup: Lookup
     uses: Uses
     locator: Locator
+
+    @classmethod
+    def of(cls, index: Index, root: Path, before: Snapshot | None = None) -> Snapshot:
+        graph = CodeGraph(index, before.graph if before else None)
+        lookup = Lookup(graph, root, index.summary.skipped)
+        locator = Locator(index, graph, lookup.names, before.locator if before else None)
+        return cls(index, graph, lookup, Uses(graph), locator)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -168,7 +176,7 @@ class Codebase:
         if before and before.index.summary == index.summary:
             self._publish(replace(before, index=index))
         else:
-            self._publish(self._snapshot_of(index, before))
+            self._publish(Snapshot.of(index, self.checkout.root, before))
         if before is None or index != before.index or not self._cache.is_in_step():
             self._cache.save(index, before.index if before else None)
         return changes
@@ -217,15 +225,9 @@ class Codebase:
         if not self._loaded:
             with self._updating:
                 if not self._loaded and (index := self._cache.load()):
-                    self._snapshot = self._snapshot_of(index)
+                    self._snapshot = Snapshot.of(index, self.checkout.root)
                 self._loaded = True
         return self._snapshot
-
-    def _snapshot_of(self, index: Index, before: Snapshot | None = None) -> Snapshot:
-        graph = CodeGraph(index, before.graph if before else None)
-        lookup = Lookup(graph, self.checkout.root, index.summary.skipped)
-        locator = Locator(index, graph, lookup.names, before.locator if before else None)
-        return Snapshot(index, graph, lookup, Uses(graph), locator)
 
 
 def _check_pin(pinned: str, content_root: str) -> None:

@@ -1,4 +1,4 @@
-"""The optional `engrain.toml`. It may be committed, so it can only narrow what is read."""
+"""The optional `engrain.toml`. It may be committed, so it names no place outside the root."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ _MAX_BYTES = 1_000_000
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    exports: tuple[str, ...] = ()
     max_file_bytes: Annotated[int, msgspec.Meta(ge=1, le=50_000_000)] = 2_000_000
 
     def path_filter(self) -> Callable[[str], bool]:
@@ -41,7 +42,7 @@ def read_settings(root: Path) -> Settings:
     except (OSError, ValueError, RecursionError) as error:
         raise EngrainError(
             f"{path} cannot be read: {one_line(str(error))}. It may set include and exclude "
-            "(lists of patterns, as in .gitignore) and max_file_bytes."
+            "(lists of patterns, as in .gitignore), exports (a list of formats) and max_file_bytes."
         ) from None
 
 

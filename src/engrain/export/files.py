@@ -1,27 +1,86 @@
-"""Writing exports: on request, and the checkout's own `graph.json` when the code has changed."""
+"""Writing exports: on request, and the checkout's own when the code has changed."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+from pathlib import Path
 
-from engrain.base.errors import logger
-from engrain.base.files import write_atomically
+from engrain.base import checks
+from engrain.base.errors import EngrainError, logger
+from engrain.base.files import write_atomically, write_output
+from engrain.code import settings
 from engrain.code.codebase import Codebase
 from engrain.export import graph_json
+from engrain.export.contents import Contents, Stored
+from engrain.export.formats import FORMATS
+from engrain.export.stored import stored_in
+from engrain.export.vault import write_vault
+from engrain.memory.vantage import Vantage
+
+MAX_DEPTH = 100
 
 
-def graph_export(codebase: Codebase) -> Iterable[bytes]:
-    return graph_json.chunks(codebase.view().required().graph)
+def export_graph(
+    codebase: Codebase,
+    vantage: Vantage,
+    name: str,
+    path: str | os.PathLike[str],
+    memories: bool,
+    symbol: str | None,
+    depth: int | None,
+) -> None:
+    chosen, symbol = FORMATS[name], checks.optional_name("symbol", symbol)
+    depth = None if depth is None else checks.number("depth", depth, 1, MAX_DEPTH)
+    if memories and not chosen.takes_memories:
+        raise EngrainError(f"The {name} format has no place for memories. Leave them out.")
+    code = codebase.view().required()
+    parts = chosen.written(
+        Contents(code, stored_in(vantage, code) if memories else Stored(), symbol, depth)
+    )
+    if chosen.is_vault:
+        write_vault(path, parts)
+    else:
+        write_output(path, parts, spare=vantage.own.journal.shared.location)
 
 
-def refresh_graph_json(codebase: Codebase) -> None:
-    if (graph := codebase.updated) is None:
+def listed_formats(root: Path) -> list[str]:
+    """Those that the checkout's settings ask for, and JSON last."""
+    names = dict.fromkeys(settings.read_settings(root).exports)
+    for name in names:
+        checks.choice(f"Each of the exports in {settings.FILE}", name, tuple(FORMATS))
+    return [*(name for name in names if name != "json"), "json"]
+
+
+def refresh_exports(codebase: Codebase) -> None:
+    """`graph.json` says which code they all show, so it is written last."""
+    if not codebase.updated or not (code := codebase.current()):
         return
-    target = codebase.checkout.derived / graph_json.FILE
+    checkout, contents = codebase.checkout, Contents(code)
     try:
-        if codebase.rebuilt or not graph_json.is_current(graph, target):
-            codebase.checkout.prepare()
-            write_atomically(target, graph_json.chunks(graph))
-            codebase.rebuilt = False
-    except OSError as error:
-        logger.warning("%s could not be written: %s.", target, error.strerror)
+        listed = listed_formats(checkout.root)
+    except EngrainError as error:
+        listed = ["json"]
+        logger.warning("%s", error)
+    marker = checkout.derived / graph_json.FILE
+    is_current = not codebase.rebuilt and graph_json.is_current(code.graph, marker)
+    for chosen in map(FORMATS.__getitem__, listed):
+        target = checkout.derived / chosen.file
+        if is_current and (target == marker or _is_newer(target, checkout.root / settings.FILE)):
+            continue
+        try:
+            checkout.prepare()
+            (write_vault if chosen.is_vault else write_atomically)(target, chosen.written(contents))
+            os.utime(target)
+        except OSError as error:
+            logger.warning("%s could not be written: %s.", target, error.strerror)
+        except EngrainError as error:
+            logger.warning("%s", error)
+    codebase.rebuilt = False
+
+
+def _is_newer(export: Path, settings_file: Path) -> bool:
+    """One from before the settings listed it was not kept up to date."""
+    try:
+        return export.stat().st_mtime_ns >= settings_file.stat().st_ctime_ns
+    except OSError:
+        return False

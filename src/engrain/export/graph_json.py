@@ -1,49 +1,26 @@
-"""The code graph as node-link JSON, the same bytes for the same files."""
+"""The graph as node-link JSON, the same bytes for the same files."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.json import Encoder
 
 from engrain.code.cache import extractor_version
-from engrain.code.graph import CodeGraph, symbol_id
-from engrain.graph.relations import Confidence, Relation
+from engrain.code.graph import CodeGraph
+from engrain.export.contents import Contents
 
 FILE = "graph.json"
 _END = b"]}\n"
-_RELATIONS = [relation.name.lower() for relation in Relation]
-_CONFIDENCES = [confidence.name for confidence in Confidence]
 _encoder = Encoder()
 
 
-class _Location(Struct, gc=False):
-    start_line: int
-    end_line: int
-
-
-class _Node(Struct, gc=False):
-    id: str
-    label: str
-    type: str
-    source_file: str
-    source_location: _Location
-
-
-class _Link(Struct, gc=False):
-    source: str
-    target: str
-    relation: str
-    lines: list[int]
-    confidence: str
-
-
-def _opening(graph: CodeGraph) -> bytes:
-    about = {"content_root": graph.content_root, "extractor": extractor_version()}
+def _opening(graph: CodeGraph, **more: int) -> bytes:
+    about = {"content_root": graph.content_root, "extractor": extractor_version(), **more}
     return b'{"directed":true,"multigraph":true,"graph":%b,\n"nodes":[\n' % _encoder.encode(about)
 
 
@@ -61,34 +38,12 @@ def is_current(graph: CodeGraph, path: Path) -> bool:
         return False
 
 
-def chunks(graph: CodeGraph) -> Iterator[bytes]:
-    nodes = [
-        _Node(
-            symbol_id(path, symbol.name),
-            symbol.name or path.rpartition("/")[2],
-            symbol.kind,
-            path,
-            _Location(symbol.start_line, symbol.end_line),
-        )
-        for path, extraction in zip(graph.paths, graph.extractions, strict=True)
-        for symbol in extraction.symbols()
-    ]
-    contained = (
-        _Link(nodes[parent].id, node.id, "contains", [node.source_location.start_line], "EXTRACTED")
-        for node, parent in zip(nodes, graph.parents.tolist(), strict=True)
-        if parent >= 0
-    )
-    lines = chain.from_iterable(links.lines() for links in graph.file_links)
-    linked = (
-        _Link(nodes[source].id, nodes[target].id, _RELATIONS[relation], at, _CONFIDENCES[sureness])
-        for source, target, relation, sureness, at in zip(
-            *(column.tolist() for column in graph.links), lines, strict=True
-        )
-    )
-    yield _opening(graph)
-    yield from _rows(nodes)
+def chunks(contents: Contents) -> Iterator[bytes]:
+    stored = len(contents.stored.nodes)
+    yield _opening(contents.code.graph, **({"stored": stored} if stored else {}))
+    yield from _rows(contents.nodes)
     yield b'\n],\n"links":[\n'
-    yield from _rows(chain(contained, linked))
+    yield from _rows(contents.links())
     yield b"\n" + _END
 
 

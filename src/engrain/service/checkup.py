@@ -14,9 +14,10 @@ from engrain.base.errors import EngrainError
 from engrain.base.text import counted
 from engrain.code.cache import Cache
 from engrain.code.checkout import Checkout
-from engrain.code.graph import CodeGraph
+from engrain.code.codebase import Snapshot
 from engrain.config import Config
 from engrain.export import graph_json
+from engrain.export.contents import Contents
 from engrain.inference.local import LocalEmbedder
 from engrain.project import open_project_store, open_store
 from engrain.service.operation import Workplace
@@ -81,7 +82,7 @@ def check_code(place: Workplace) -> Iterator[Finding]:
         was_whole = cache.verify() and (index := cache.load()) is not None
     export = checkout.derived / graph_json.FILE
     is_sound = not export.exists() or (
-        was_whole and index and _is_export_of(CodeGraph(index), checkout)
+        was_whole and index and _is_export_of(Snapshot.of(index, checkout.root), checkout)
     )
     update = place.project().update(rescan=True)
     place.close()  # which writes graph.json afresh
@@ -104,14 +105,15 @@ def check_leftovers(place: Workplace) -> Iterator[Finding]:
 
 def remove_leftovers(checkout: Checkout) -> int:
     """What a process was writing when it was killed."""
-    found = checkout.derived.glob(f".{graph_json.FILE}.*.tmp")
+    found = checkout.derived.glob(".*.tmp")
     stale = [path for path in found if time.time() - path.lstat().st_mtime > ABANDONED_SECONDS]
     for path in stale:
         path.unlink(missing_ok=True)
     return len(stale)
 
 
-def _is_export_of(graph: CodeGraph, checkout: Checkout) -> bool:
+def _is_export_of(code: Snapshot, checkout: Checkout) -> bool:
     with (checkout.derived / graph_json.FILE).open("rb") as file:
-        is_start = all(file.read(len(chunk)) == chunk for chunk in graph_json.chunks(graph))
+        chunks = graph_json.chunks(Contents(code))
+        is_start = all(file.read(len(chunk)) == chunk for chunk in chunks)
         return is_start and not file.read(1)

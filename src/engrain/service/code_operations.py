@@ -7,6 +7,7 @@ from typing import Annotated
 
 from engrain.base.text import counted, one_line
 from engrain.code.results import SHORT_ROOT, CodeStatus, Update
+from engrain.export.formats import FORMATS
 from engrain.service.operation import Operation, Workplace, about, as_lines
 from engrain.status import DaemonStatus, Status
 
@@ -39,16 +40,19 @@ class UpdateGraph(Operation[Update], frozen=True, kw_only=True):
 
 
 class Index(UpdateGraph, frozen=True, kw_only=True):
-    """Read every file, build the code graph and write graph.json."""
+    """Read every file, build the graph, and write graph.json and the exports in the settings."""
 
     name = "index"
 
-    out: Annotated[str | None, about("write graph.json to this folder as well", "FOLDER")] = None
+    out: Annotated[str | None, about("write the exports to this folder as well", "FOLDER")] = None
 
     def run(self, place: Workplace) -> Update:
+        from engrain.export.files import listed_formats
+
+        listed = listed_formats(place.checkout().root)
         update = place.project().update(rescan=True)
-        if self.out is not None:
-            place.project().export("json", Path(self.out, "graph.json"))
+        for name in listed if self.out is not None else ():
+            place.project().export(name, Path(self.out or "", FORMATS[name].file))
         return update
 
 

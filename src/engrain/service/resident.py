@@ -26,7 +26,7 @@ from engrain.context.request import Request
 from engrain.context.results import Context
 from engrain.engine import Engine
 from engrain.export import graph_json
-from engrain.export.files import refresh_graph_json
+from engrain.export.files import refresh_exports
 from engrain.questions.results import Explanation
 from engrain.status import DaemonStatus, Status
 
@@ -144,7 +144,7 @@ class Resident:
         with self._saving:
             self._unsaved_since = None
             if self.code and not self.is_displaced:
-                refresh_graph_json(self.code)
+                refresh_exports(self.code)
 
     def close(self, drained: Callable[[], object] = lambda: None) -> None:
         """`drained` waits for the requests under way, once indexing has been told to stop."""

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from engrain.base.text import counted, one_line
+from engrain.export.formats import FORMATS
 from engrain.memory.results import Imported
 from engrain.service.operation import Operation, Workplace, about, as_lines
 
@@ -60,20 +61,21 @@ class Exported(Struct, frozen=True, kw_only=True):
 
 
 class Export(Operation[Exported], frozen=True, kw_only=True):
-    """Write the namespace's whole log, its skills, or the code graph."""
+    """Write the graph for another tool, the namespace's whole log, or its skills."""
 
     name = "export"
     positional = ("format", "path")
     uses = ("at", "no_update")
 
-    format: Annotated[
-        Literal["log", "skills", "json"], about("log, skills, or json for the code graph")
-    ]
-    path: Annotated[str, about("the file to write; for skills, a folder")]
+    format: Annotated[str, about(f"{', '.join(FORMATS)}, log or skills")]
+    path: Annotated[str, about("the file to write; for obsidian and skills, a folder")]
+    memories: Annotated[bool, about("put memories and enrichments in the graph too")] = False
+    symbol: Annotated[str | None, about("where a mermaid call flow starts", "SYMBOL")] = None
+    depth: Annotated[int | None, about("how many calls deep it goes (default: 3)", "N")] = None
 
     def run(self, place: Workplace) -> Exported:
-        engines = {"log": place.memory, "skills": place.memory_beside_code, "json": place.project}
-        (engine := engines[self.format]()).export(self.format, self.path)
+        engines = {"log": place.memory, "skills": place.memory_beside_code}
+        (engine := engines.get(self.format, place.project)()).export(**asdict(self))
         if self.format == "skills":
             return Exported(path=self.path, skills=len(engine.find_skills(k=MOST_LISTED)))
         if self.format != "log":
@@ -84,7 +86,7 @@ class Export(Operation[Exported], frozen=True, kw_only=True):
         )
 
     def show(self, result: Exported) -> str:
-        what = "the code graph" if result.events is None else counted(result.events, "event")
+        what = "the graph" if result.events is None else counted(result.events, "event")
         what = what if result.skills is None else counted(result.skills, "skill")
         return f"Wrote {what} to {one_line(result.path)}.\n"
 

@@ -32,11 +32,11 @@ def marked(memories: Sequence[Shown], vantage: Vantage, codebase: Codebase | Non
             code = codebase.snapshot()
         except (EngrainError, OSError) as error:
             logger.warning("Memories were not checked against the code: %s", error)
-    return _marked(memories, vantage, code)
+    return marked_in(memories, vantage, code)
 
 
 def with_conflicts_marked(written: Written, vantage: Vantage, code: Snapshot | None) -> Written:
-    return replace(written, conflicts=tuple(_marked(written.conflicts, vantage, code)))
+    return replace(written, conflicts=tuple(marked_in(written.conflicts, vantage, code)))
 
 
 def stale_hits(
@@ -63,7 +63,7 @@ def stale_hits(
     return sorted(stale, key=lambda own: -own.score)[:k]
 
 
-def _marked(memories: Sequence[Shown], vantage: Vantage, code: Snapshot | None) -> list[Shown]:
+def marked_in(memories: Sequence[Shown], vantage: Vantage, code: Snapshot | None) -> list[Shown]:
     def about(memory: Shown) -> About:
         space, name = vantage.locate(memory.id)
         with space.journal.reading() as state:

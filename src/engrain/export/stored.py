@@ -1,0 +1,61 @@
+"""Current memories as the nodes and links of an export."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from engrain.code.codebase import Snapshot
+from engrain.export.contents import Link, Node, Stored
+from engrain.memory.records import MAX_PAGE
+from engrain.memory.results import Memory
+from engrain.memory.vantage import Vantage
+from engrain.ties.reading import marked_in
+
+_LABEL_CHARACTERS = 60
+
+
+def stored_in(vantage: Vantage, code: Snapshot) -> Stored:
+    """The memories that `Engine.memories` lists."""
+    memories = marked_in(list(_current(vantage)), vantage, code)
+    stored, ids = Stored(), {memory.id for memory in memories}
+    latest_turns: dict[str | None, str] = {}
+    for memory in memories:
+        stored.nodes.append(_node(memory))
+        stored.links.extend(
+            Link(memory.id, premise, "depends_on", [], "EXTRACTED")
+            for premise in memory.depends_on
+            if premise in ids
+        )
+        stored.links.extend(
+            Link(memory.id, tie.symbol, "about", [], "INFERRED" if tie.is_stale else "EXTRACTED")
+            for tie in memory.about
+            if tie.state != "gone"
+        )
+    for turn in sorted((own for own in memories if own.kind == "turn"), key=lambda own: own.at):
+        if before := latest_turns.get(turn.session):
+            stored.links.append(Link(before, turn.id, "temporal_next", [], "EXTRACTED"))
+        latest_turns[turn.session] = turn.id
+    return stored
+
+
+def _current(vantage: Vantage) -> Iterator[Memory]:
+    with vantage.records() as records:
+        after: str | None = None
+        while True:
+            page = records.page(None, {}, None, None, False, (), after, MAX_PAGE)
+            yield from page
+            if (after := page.next) is None:
+                return
+
+
+def _node(memory: Memory) -> Node:
+    label = " ".join(memory.text.split())
+    return Node(
+        memory.id,
+        label if len(label) <= _LABEL_CHARACTERS else f"{label[:_LABEL_CHARACTERS]}...",
+        memory.kind,
+        text=memory.text,
+        key=memory.key,
+        speaker=memory.speaker,
+        at=memory.at.isoformat(),
+    )
