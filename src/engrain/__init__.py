@@ -14,6 +14,7 @@ if _TYPE_CHECKING:
     from engrain.context.fingerprints import Diff, Fingerprint, diff, fingerprint_context
     from engrain.context.results import Context, Item
     from engrain.engine import Engine
+    from engrain.enrichment.results import Enriched, Plan
     from engrain.inference.embedder import Embedder
     from engrain.inference.language_model import LanguageModel
     from engrain.memory.results import (
@@ -43,6 +44,7 @@ __all__ = [
     "Embedder",
     "Engine",
     "EngrainError",
+    "Enriched",
     "Explanation",
     "Fingerprint",
     "Flushed",
@@ -55,6 +57,7 @@ __all__ = [
     "Matches",
     "Memory",
     "Page",
+    "Plan",
     "Retracted",
     "Skill",
     "Status",
@@ -76,6 +79,7 @@ _HOMES = {
     "context.fingerprints": ("Diff", "Fingerprint", "diff", "fingerprint_context"),
     "context.results": ("Context", "Item"),
     "engine": ("Engine",),
+    "enrichment.results": ("Enriched", "Plan"),
     "inference.embedder": ("Embedder",),
     "inference.language_model": ("LanguageModel",),
     "memory.results": (

@@ -22,6 +22,9 @@ from engrain.context.builder import build_context
 from engrain.context.cache import LayerCache
 from engrain.context.request import Request
 from engrain.context.results import Context
+from engrain.enrichment import ingesting, planning, running
+from engrain.enrichment.results import Enriched, Plan
+from engrain.enrichment.standings import Standings, enrichment_status
 from engrain.export.files import export_graph, refresh_exports
 from engrain.export.formats import FORMATS
 from engrain.memory import forgetting, search, summaries
@@ -415,6 +418,7 @@ class Engine:
             content_root=code.content_root if code else None,
             memory=memory,
             code=code,
+            enrichment=enrichment_status(self._vantage, self._codebase),
             layer_cache=self._layers.status(),
         )
 
@@ -491,6 +495,37 @@ class Engine:
     ) -> CallPath:
         """A chain of calls from one symbol to another, or else where the chain breaks."""
         return call_path(self._code("path", content_root), a, b, self._reply(budget))
+
+    # Enrichment. Each call first brings the graph up to date.
+
+    def plan_enrichment(
+        self, *, path: str | Iterable[str] = (), budget: int = 20_000, limit: int | None = None
+    ) -> Plan:
+        """The files that lack a valid enrichment, in chunks of about `budget` tokens."""
+        code = self._fresh_code("Enrichment")
+        with self._vantage.own.journal.reading() as state:
+            return planning.plan(Standings(code, state.enrichments), path, budget, limit)
+
+    def ingest_enrichment(self, fragment: ingesting.Fragment) -> Enriched:
+        """Store a fragment, given as a JSON file or a mapping: all of it, or none."""
+        return ingesting.ingest(self._writing, self._fresh_code("Enrichment"), fragment)
+
+    def run_enrichment(
+        self, *, path: str | Iterable[str] = (), limit: int | None = None, retry: bool = False
+    ) -> Enriched:
+        """Have the language model enrich the files of the plan, and with `retry` the failed too."""
+        self._vantage.access.require_writable()
+        if (model := self._config.llm) is None:
+            raise EngrainError(
+                "No language model is set. Name one in ENGRAIN_LLM or Config(llm=...), or have "
+                "your agent follow `engrain enrich plan`."
+            )
+        code, progress = self._fresh_code("Enrichment"), self._config.progress
+        return running.run(self._writing, self._vantage, code, model, path, limit, retry, progress)
+
+    def _fresh_code(self, need: str) -> Snapshot:
+        self._project(need).refresh()
+        return self._code(need, None)
 
     def _code(self, need: str, pinned: str | None) -> Snapshot:
         return self._project(need).view(pinned).required()

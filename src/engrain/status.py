@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from engrain.code.results import Building, CodeStatus, GraphState
 from engrain.context.results import CacheStatus
+from engrain.enrichment.results import EnrichmentStatus
 from engrain.memory.results import MemoryStatus
 
 
@@ -31,6 +32,8 @@ class Status(Struct, frozen=True, kw_only=True):
     memory: MemoryStatus
     code: CodeStatus | None
     """None for an engine that has no project."""
+    enrichment: EnrichmentStatus | None
+    """None if no code is indexed."""
     layer_cache: CacheStatus
     daemon: DaemonStatus | None = None
     """Set if a daemon gave this answer."""

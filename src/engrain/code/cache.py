@@ -43,7 +43,7 @@ class Entry(Struct, array_like=True, frozen=True, gc=False):
 
     stamp: Stamp | None  # None if it was too fresh for an equal stamp to prove anything
     digest: bytes  # of its language and its bytes
-    links: Links | None = None
+    links: Links | None = None  # a document has none: its links are worked out on demand
     failure: str | None = None  # why it has no extraction
 
 

@@ -17,6 +17,7 @@ from engrain.code.anchors.locator import Locator
 from engrain.code.cache import Cache, Index
 from engrain.code.checkout import Checkout
 from engrain.code.discovery import Listing, discover, stamp_of
+from engrain.code.documents.library import Library
 from engrain.code.evidence import Evidence
 from engrain.code.graph import CodeGraph
 from engrain.code.indexer import EMPTY, Indexer
@@ -54,13 +55,15 @@ class Snapshot:
     lookup: Lookup
     uses: Uses
     locator: Locator
+    documents: Library
 
     @classmethod
     def of(cls, index: Index, root: Path, before: Snapshot | None = None) -> Snapshot:
         graph = CodeGraph(index, before.graph if before else None)
         lookup = Lookup(graph, root, index.summary.skipped)
         locator = Locator(index, graph, lookup.names, before.locator if before else None)
-        return cls(index, graph, lookup, Uses(graph), locator)
+        documents = Library(index, graph, lookup, before.documents if before else None)
+        return cls(index, graph, lookup, Uses(graph), locator, documents)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -75,7 +78,7 @@ class Snapshot:
         _ = self.graph.words, self.graph.in_tests, self.graph.popularity, self.graph.adjacency
         self.lookup.names.warm()
         self.uses.warm()
-        _ = self.evidence, self.priors
+        _ = self.evidence, self.priors, self.documents.words, self.documents.weights
         self.locator.warm()
 
 
@@ -199,6 +202,8 @@ class Codebase:
             files=len(graph.paths),
             symbols=symbols,
             edges=symbols + sum(len(links.relations) for links in graph.file_links),
+            documents=len(snapshot.documents.paths) if snapshot else 0,
+            sections=len(snapshot.documents) - len(snapshot.documents.paths) if snapshot else 0,
             languages=dict(
                 Counter(own.name for own in map(language_of, graph.paths) if own).most_common()
             ),

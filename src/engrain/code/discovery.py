@@ -17,8 +17,9 @@ from typing import TYPE_CHECKING
 
 from engrain.base.text import decode, escaped
 from engrain.code.checkout import FOLDER, Checkout
+from engrain.code.documents.markups import reader_of
 from engrain.code.git import listed
-from engrain.code.languages import LANGUAGES, language_of, unread_language_of
+from engrain.code.languages import LANGUAGES, unread_language_of
 from engrain.code.project_view import manifests_of, resolver_of
 from engrain.code.settings import read_settings
 
@@ -78,7 +79,7 @@ def discover(checkout: Checkout) -> Listing:
             _read_manifest(root, path, listing)
         if not wanted(path):
             continue
-        if language_of(name) or "." not in name or path.endswith("/"):
+        if reader_of(path) or "." not in name or path.endswith("/"):
             _admit(root, path.rstrip("/"), listing)
         elif other := unread_language_of(name):
             listing.unread[other] += 1
@@ -148,7 +149,7 @@ def _admit(root: Path, path: str, listing: Listing) -> None:
         reason = "a repository of its own"
     elif stat.S_ISLNK(status.st_mode):
         reason = "a symbolic link"
-    elif not language_of(path):
+    elif not reader_of(path):
         return
     elif not stat.S_ISREG(status.st_mode):
         reason = "not a plain file"

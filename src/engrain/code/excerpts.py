@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from engrain.code.extraction import Span, Symbol
 _LINES_SEARCHED = 20  # of decorators for the line that has the name, and then of parameters
 _WORD = re.compile(r"\w")
 _DECORATION = re.compile(r"""@[\w.]+|"[^"]*"|'[^']*'""")
+
+Cut = TypeVar("Cut")
+Cutter = Callable[[int], Cut]  # from a number of lines
 
 
 class Body(NamedTuple):
@@ -60,6 +63,18 @@ def window(span: Span, weights: Sequence[float], size: int, lines: list[str]) ->
     first = span[0] + int(np.convolve(weights, taper, "valid").round(6).argmax())
     filled = [n for n in range(first, first + size) if lines[n - 1].strip()] or [first]
     return filled[0], filled[-1]
+
+
+def longest(cut: Cutter[Cut], span: Span, fits: Callable[[Cut], bool]) -> Cut | None:
+    """The cut with the most lines that fits, of those that are shorter than the span."""
+    low, high, found = 1, span[1] - span[0], None
+    while low <= high:
+        size = (low + high) // 2
+        if fits(shorter := cut(size)):
+            found, low = shorter, size + 1
+        else:
+            high = size - 1
+    return found
 
 
 def _has_body(symbol: Symbol, span: Span, lines: list[str]) -> bool:

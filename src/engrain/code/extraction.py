@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import zlib
 from enum import IntFlag, auto
+from hashlib import sha256
 from typing import Literal, NamedTuple, get_args
 
 import msgspec
@@ -16,7 +17,9 @@ from msgspec import Struct
 from engrain.code.routes import Route
 from engrain.search.bags import Bags
 
-SymbolKind = Literal["file", "module", "class", "function", "method", "type", "variable"]
+SymbolKind = Literal[
+    "file", "module", "class", "function", "method", "type", "variable", "document", "section"
+]
 ShapeKind = Literal[
     "file",
     "namespace",
@@ -100,6 +103,7 @@ class Declared(Struct, array_like=True, frozen=True, gc=False):
 class Extraction(Struct, array_like=True, frozen=True, gc=False):
     """Each array has one entry for each symbol, in source order, the file first."""
 
+    content: str  # the `content_hash` of its text
     keys: bytes  # uint64: the hash of the symbol's name
     last_keys: bytes  # uint64: the same of its last part
     last_names: bytes  # those parts, case-folded, with a NUL between each two
@@ -114,6 +118,7 @@ class Extraction(Struct, array_like=True, frozen=True, gc=False):
     packed_interface: bytes
     packed_references: bytes
     packed_source: bytes
+    mentioned: bytes = b""  # uint64: of a document, the hash of each name or file that it names
 
     def __len__(self) -> int:
         return len(self.parents) // 4
@@ -130,6 +135,11 @@ class Extraction(Struct, array_like=True, frozen=True, gc=False):
     def lines(self) -> list[str]:
         """The source as it was indexed, so that it always matches the line numbers."""
         return zlib.decompress(self.packed_source).decode().split("\n")
+
+
+def content_hash(text: str) -> str:
+    """The same however the file is named or saved. Enrichments store it, so it cannot change."""
+    return sha256(text.encode()).hexdigest()[:24]
 
 
 _symbols = msgspec.msgpack.Decoder(list[Symbol]).decode

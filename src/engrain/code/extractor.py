@@ -15,7 +15,7 @@ from tree_sitter import Node, Parser, Query, QueryCursor
 from engrain.base.text import decode
 from engrain.code import passages
 from engrain.code.definitions import MAX_NESTING, TooDeepError
-from engrain.code.extraction import KINDS, WHOLES, Extraction, Span, Symbol
+from engrain.code.extraction import KINDS, WHOLES, Extraction, Span, Symbol, content_hash
 from engrain.code.languages.language import Language
 from engrain.code.languages.syntax import Syntax
 from engrain.code.outline import Outline
@@ -60,6 +60,7 @@ class Extractor:
         symbols = _symbols(outline, lines, self.syntax.comments)
         lasts = [symbol.name.rpartition(".")[2].replace("\0", "") for symbol in symbols]
         return Extraction(
+            content=content_hash(text),
             keys=array("Q", (hashed(symbol.name) for symbol in symbols)).tobytes(),
             last_keys=array("Q", map(hashed, lasts)).tobytes(),
             last_names="\0".join(lasts).casefold().encode(),

@@ -19,8 +19,9 @@ from engrain.code.discovery import (
     Listing,
     stamp_of,
 )
+from engrain.code.documents.markups import reader_of
 from engrain.code.git import git
-from engrain.code.languages import language_of, unread_language_of
+from engrain.code.languages import unread_language_of
 
 _RULES = (".gitignore", ".git", settings.FILE, ENVIRONMENT_MARKER)
 
@@ -63,7 +64,7 @@ def matters(root: Path, listing: Listing, path: str) -> bool:
     name = path.rpartition("/")[2]
     if name in _RULES or path in listing.manifests or path in listing.skipped:
         return True
-    if language_of(name) or unread_language_of(name) or MANIFEST.match(name):
+    if reader_of(path) or unread_language_of(name) or MANIFEST.match(name):
         return True
     return name not in PRIVATE_FOLDERS and (root / path).is_dir()
 

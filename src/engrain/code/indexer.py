@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from engrain.base.progress import Progress
 from engrain.code.cache import Cache, Entry, Index, Summary
 from engrain.code.discovery import Listing, read_file, unreadable
+from engrain.code.documents.markups import NOT_DOCUMENTS, reader_of
 from engrain.code.extraction import Extraction
 from engrain.code.languages import language_of
 from engrain.code.linker import Linker, Links
@@ -52,11 +53,14 @@ class Indexer:
 
     def run(self, *, rescan: bool) -> tuple[Index, Changes]:
         parsed = self._read_all(rescan)
-        entries, files = {}, {}
+        entries, files, unread = {}, {}, self._listing.unread.copy()
         for path, entry in sorted(self._entries.items()):
             result = entry.failure or self._extraction(entry.digest)
             if isinstance(result, str):
-                self._skipped[path] = result
+                if result in NOT_DOCUMENTS:
+                    unread[result] += 1
+                else:
+                    self._skipped[path] = result
                 entries[path] = entry if entry.failure else replace(entry, failure=result)
             else:
                 entries[path], files[path] = entry, result
@@ -66,23 +70,23 @@ class Indexer:
         old = {path: e.digest for path, e in self._before.entries.items() if not e.failure}
         relinked = 0
         if root != self._before.summary.content_root:
+            code = {path: own for path, own in files.items() if language_of(path)}
+            was_code = {path for path in old if self._before.entries[path].links}
             edited = {
-                path: self._before.extractions[digest]
-                for path, digest in old.items()
-                if path not in files or digest != entries[path].digest
+                path: self._before.extractions[old[path]]
+                for path in was_code
+                if path not in code or old[path] != entries[path].digest
             }
             same_layout = (
                 manifests == self._before.summary.manifests
-                and old.keys() == files.keys()
-                and all(was.declared == files[path].declared for path, was in edited.items())
+                and was_code == code.keys()
+                and all(was.declared == code[path].declared for path, was in edited.items())
             )
-            relinked = self._link(entries, files, _shaken(entries, files, edited), same_layout)
+            relinked = self._link(entries, code, _shaken(entries, code, edited), same_layout)
 
         skipped = dict(sorted(self._skipped.items()))
         index = Index(
-            Summary(
-                root, len(entries), manifests, skipped, dict(sorted(self._listing.unread.items()))
-            ),
+            Summary(root, len(entries), manifests, skipped, dict(sorted(unread.items()))),
             entries,
             {entries[path].digest: extraction for path, extraction in files.items()},
         )
@@ -117,7 +121,7 @@ class Indexer:
         seen = set(self._before.extractions)
         for done, path in enumerate(paths):
             self._progress("Parsing", done, len(paths))
-            stamp, language = self._listing.sources[path], language_of(path)
+            stamp, language = self._listing.sources[path], reader_of(path)
             assert language
             settled = not 0 <= time.time_ns() - max(stamp[2:]) < SETTLED_NANOSECONDS
             try:
@@ -129,7 +133,7 @@ class Indexer:
                 else:
                     self._skipped[path] = unreadable(error)
                 continue
-            digest = sha256(language.name.encode() + b"\0" + source).digest()
+            digest = sha256(language.encode() + b"\0" + source).digest()
             entry, known = Entry(stamp if settled else None, digest), self._before.entries.get(path)
             if known and known.digest == digest and not (retry and known.failure):
                 same = known.stamp == entry.stamp
@@ -141,7 +145,7 @@ class Indexer:
                 if cached := self._cache.extraction(digest):
                     self._results[digest] = cached
                 else:
-                    yield digest, Extract(language.name, source)
+                    yield digest, Extract(language, source)
 
     def _extraction(self, digest: bytes) -> Extraction | str:
         return self._results.get(digest) or self._before.extractions[digest]

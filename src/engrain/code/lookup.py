@@ -16,9 +16,10 @@ from engrain.base.errors import EngrainError
 from engrain.base.files import as_called
 from engrain.base.text import one_line
 from engrain.code.extraction import Traits
-from engrain.code.graph import CodeGraph, module_of
+from engrain.code.graph import CodeGraph
 from engrain.code.languages import language_of
 from engrain.code.names import NameIndex
+from engrain.code.tree import Tree, module_of
 
 _LISTED = 10
 _SEPARATORS = re.compile(r"::|->|\\|(?<=\w)#")  # as Rust, C++, PHP and Ruby write a dot
@@ -28,7 +29,7 @@ _AT_LINE = re.compile(r"(.+?):([0-9]{1,9})(?:[-:][0-9]+)?")
 class Lookup:
     def __init__(self, graph: CodeGraph, root: Path, skipped: Mapping[str, str]) -> None:
         self._graph, self._root, self._skipped = graph, root, skipped
-        self._files = {path: file for file, path in enumerate(graph.paths)}
+        self._files = graph.files
         self.names = NameIndex(graph)
 
     def one(self, spelling: str) -> int:
@@ -128,16 +129,17 @@ class Lookup:
         """The files that have this name, in whatever folder."""
         return [file for path, file in self._files.items() if f"/{path}".endswith(f"/{name}")]
 
-    def within(self, places: Iterable[str]) -> Mask:
-        """The nodes in any of these folders, files or patterns."""
-        graph, files = self._graph, np.zeros(len(self._files), bool)
+    def within(self, places: Iterable[str], documents: Tree) -> tuple[Mask, Mask]:
+        """The symbols, and the sections, in any of these folders, files or patterns."""
+        graph, paths = self._graph, [*self._graph.paths, *documents.paths]
+        files = np.zeros(len(paths), bool)
         for place in places:
             wanted = self.from_root(place).strip("/")
             found = [
                 wanted in ("", ".")
                 or f"{own}/".startswith(f"{wanted}/")
                 or fnmatchcase(own, wanted)
-                for own in graph.paths
+                for own in paths
             ]
             if found and not any(found):
                 raise EngrainError(
@@ -145,7 +147,7 @@ class Lookup:
                     "or a pattern such as '*.go', from the project's root."
                 )
             files |= np.array(found, bool)
-        return files[graph.file_of]
+        return files[graph.file_of], files[len(graph.paths) :][documents.file_of]
 
     def from_root(self, spelling: str) -> str:
         """An absolute path, or one that starts with a dot, is as the shell would take it."""

@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from engrain.base.arrays import Ints, run_starts
-from engrain.code.graph import MANY_PATHS, CodeGraph, module_of
+from engrain.code.graph import CodeGraph
+from engrain.code.tree import MANY_PATHS, module_of
 from engrain.search.terms import hashed
 
 

@@ -52,6 +52,8 @@ class CodeStatus(Struct, frozen=True, kw_only=True):
     files: int
     symbols: int
     edges: int
+    documents: int
+    sections: int
     languages: dict[str, int]
     """The number of files that are indexed in each language."""
     other_languages: dict[str, int]

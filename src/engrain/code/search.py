@@ -68,7 +68,7 @@ class CodeFindings:
         frames = [frame for frame in frames if within is None or within[frame.node]]
         innermost = min((frame.depth for frame in frames), default=0)
         self._frames = [frame._replace(depth=frame.depth - innermost) for frame in frames]
-        self._wording = read_wording(text)
+        self.wording = read_wording(text)
         self.lines = {frame.node: frame.line or 0 for frame in self._frames}
         """The symbols that the request points into, each with the line, or 0."""
         starts = {node: self.code.symbol(node).start_line for node in self.focus}
@@ -77,7 +77,7 @@ class CodeFindings:
     @property
     def inputs(self) -> object:
         within = None if self._within is None else np.packbits(self._within).tobytes()
-        asked = list(self._wording.weights.items()), self._wording.names, self._frames
+        asked = list(self.wording.weights.items()), self.wording.names, self._frames
         return self.code.content_root, asked, self.focus, self._seed_count, within
 
     @property
@@ -89,7 +89,7 @@ class CodeFindings:
         """From 0 to 1, the match with the words alone, whatever a symbol's size or kind."""
         scores, _, holds = self._matches
         scores = scores * holds / (scores.max(initial=0) or 1)
-        if not self._wording.asks_for_tests:
+        if not self.wording.asks_for_tests:
             scores[self.code.in_tests] *= TEST_MATCH
         return rounded(scores)
 
@@ -114,7 +114,7 @@ class CodeFindings:
         if self.focus or not scores.any():
             return bool(self.focus)
         top = int(scores.argmax())
-        has_all = self._wording.weights.keys() <= {*self.code.terms_of(top)[0].tolist()}
+        has_all = self.wording.weights.keys() <= {*self.code.terms_of(top)[0].tolist()}
         return max(min(math.sqrt(scores[top] / (ideal or 1)), 1), ALL_THE_WORDS * has_all)
 
     @cached_property
@@ -144,12 +144,12 @@ class CodeFindings:
             return f"the question points to {f'its line {line}' if line else 'it'}"
         if self._members_of_focus[node]:
             return "part of the focus"
-        code, words = self.code, self._wording.words
+        code, words = self.code, self.wording.words
         file = int(code.file_of[node])
         held = {*code.terms_of(node)[0].tolist(), *_terms_in(code.paths[file])}
         held |= _terms_in(code.symbol(node).name)
         reasons = [matched_words(word for term, word in words.items() if term in held)]
-        if code.symbol(node).name.rpartition(".")[2] in self._wording.names:
+        if code.symbol(node).name.rpartition(".")[2] in self.wording.names:
             reasons.insert(0, "named in the question")
         if matched and any(code.file_of[own] == file for own in self.focus):
             reasons.append("in the file of the focus")
@@ -174,14 +174,14 @@ class CodeFindings:
 
     @cached_property
     def _telling(self) -> dict[int, float]:
-        weights = self._wording.weights
+        weights = self.wording.weights
         holders = self.code.words.bodies.frequencies(np.fromiter(weights, np.uint64))
         rarities = np.log1p(len(self.code) / holders.clip(1)).tolist()
         return {term: weights[term] * own for term, own in zip(weights, rarities, strict=True)}
 
     @cached_property
     def _matches(self) -> Weighed:
-        weighed = self._snapshot.evidence.of_words(self._wording.weights)
+        weighed = self._snapshot.evidence.of_words(self.wording.weights)
         return weighed._replace(scores=weighed.scores * self.allowed)
 
     def _chances(self) -> Floats:
@@ -218,7 +218,7 @@ class CodeFindings:
 
     @cached_property
     def _named(self) -> list[list[int]]:
-        return list(filter(None, map(self._snapshot.lookup.names.named, self._wording.names)))
+        return list(filter(None, map(self._snapshot.lookup.names.named, self.wording.names)))
 
     @cached_property
     def _discounts(self) -> Floats:
@@ -226,7 +226,7 @@ class CodeFindings:
         discounts = np.where(is_function, 1, priors.NOT_A_FUNCTION)
         for nodes in self._named:
             discounts[[node for node in nodes if self.code.parents[node] >= 0]] = 1
-        if not self._wording.asks_for_tests and not is_test[self.focus].any():
+        if not self.wording.asks_for_tests and not is_test[self.focus].any():
             discounts[is_test] *= priors.TEST
         return discounts
 

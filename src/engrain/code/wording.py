@@ -20,6 +20,10 @@ _FRAMING = frozenset(
     key_terms("add allow avoid bug change ensure fix implement improve issue make refactor support")
 )
 _ASKS_FOR_TESTS = frozenset(key_terms("test"))
+_QUESTION = re.compile(
+    r"\s*(?:(?:why|how|what|which|should|explain|describe)\b|[^\n]*[?\uff1f\u061f]\s*$)",
+    re.IGNORECASE,
+)
 _QUOTED = re.compile(r"`+([^`\n]+)`")
 _DOTTED = re.compile(r"[\w$]+(?:(?:\.|::|#|->)[\w$]+)*\(?")
 _CODE_SHAPED = re.compile(r"_|[a-z][A-Z]|[.:#>(]")
@@ -31,6 +35,7 @@ class Wording(NamedTuple):
     words: dict[int, str]  # by term
     weights: dict[int, float]
     names: list[str]
+    is_question: bool  # rather than a task
 
     @property
     def asks_for_tests(self) -> bool:
@@ -53,4 +58,4 @@ def read_wording(text: str) -> Wording:
     if len(spelled) > 1:
         spelled = [*_QUOTED.findall(text), *filter(_CODE_SHAPED.search, spelled)]
     names = dict.fromkeys(_NAME.findall(" ".join(spelled)))
-    return Wording(words, weights, list(names)[:_MOST_NAMES])
+    return Wording(words, weights, list(names)[:_MOST_NAMES], bool(_QUESTION.match(text)))

@@ -10,6 +10,8 @@ from functools import cache
 from msgspec.msgpack import Decoder, encode
 
 from engrain.base.frames import read_frame, write_frame
+from engrain.code.documents.markups import MARKUPS
+from engrain.code.documents.reader import read_document
 from engrain.code.extractor import Extractor
 from engrain.code.languages import LANGUAGES
 from engrain.code.linker import Linker
@@ -37,6 +39,8 @@ def main() -> None:
             try:
                 if isinstance(task, Link):
                     results.append(linker.link(task.path))
+                elif task.language in MARKUPS:
+                    results.append(read_document(task.language, task.source))
                 else:
                     results.append(_extractor(task.language).extract(task.source))
             except Exception as error:  # one file must not cost the others

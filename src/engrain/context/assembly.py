@@ -6,10 +6,13 @@ from collections.abc import Callable
 from itertools import chain, islice
 from typing import NamedTuple
 
+from engrain.context.code_forms import CodeForms
 from engrain.context.code_pieces import CodePieces
+from engrain.context.document_pieces import DocumentPieces
 from engrain.context.layers import Forms, Layer, Piece, arranged, render
 from engrain.context.offers import Offers, Reserve
 from engrain.context.packing import PACKERS, Option
+from engrain.context.prose import Prose
 from engrain.context.request import Request, too_small
 from engrain.context.worth import is_noise, worth
 
@@ -48,9 +51,15 @@ class Basket:
 
 class Assembly:
     def __init__(
-        self, request: Request, offers: Offers, code: CodePieces | None, count: Callable[[str], int]
+        self,
+        request: Request,
+        offers: Offers,
+        code: CodePieces | None,
+        prose: Prose | None,
+        count: Callable[[str], int],
     ) -> None:
         self._request, self._offers, self._code, self._count = request, offers, code, count
+        self._prose = prose
 
     def fitted(self) -> Basket:
         """Pack, then count the whole: a tokenizer's count need not be the sum of its parts'."""
@@ -79,9 +88,9 @@ class Assembly:
         return basket
 
     def _shortest(self, piece: Piece) -> Piece:
-        if self._code is None or piece.layer is not Layer.CODE:
-            return self._offers.forms(piece)[-1]
-        return min(piece, self._code.forms.line(piece), key=lambda own: len(own.text))
+        if piece.path is None:
+            return piece if piece.is_prose else self._offers.forms(piece)[-1]
+        return min(piece, self._forms(piece).line(piece), key=lambda own: len(own.text))
 
     def _packed(self, room: int) -> Basket:
         basket = Basket(self._count, room)
@@ -152,8 +161,12 @@ class Assembly:
                     basket.add(shown)
 
     def _within(self, piece: Piece, tokens: int) -> Piece | None:
+        return self._forms(piece).clipped(piece, lambda text: self._count(text) <= tokens)
+
+    def _forms(self, piece: Piece) -> CodeForms | DocumentPieces:
         assert self._code
-        return self._code.forms.clipped(piece, lambda text: self._count(text) <= tokens)
+        assert self._prose
+        return self._prose.sections if piece.is_prose else self._code.forms
 
 
 def _reason(options: _Options, room: int) -> str:

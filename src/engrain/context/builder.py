@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache
 from heapq import nlargest
+from typing import Protocol
 
 from engrain.base.errors import logger
 from engrain.base.text import counted, one_line
 from engrain.code.cache import extractor_version
 from engrain.code.codebase import CodeView
-from engrain.code.search import CodeFindings
 from engrain.context.assembly import Assembly, Basket
 from engrain.context.cache import Component, LayerCache
-from engrain.context.code_pieces import CodePieces
+from engrain.context.checkout import InCheckout
 from engrain.context.fingerprints import fingerprint_with_ids
 from engrain.context.layers import arranged, render
 from engrain.context.memory_pieces import MemoryPieces
@@ -28,12 +28,15 @@ from engrain.memory.vantage import Vantage
 
 # Seeds grow with the budget: about as many as it could hold of typical items.
 TOKENS_PER_MEMORY = 25
-TOKENS_PER_SYMBOL = 60
 
 LEFT_OUT_NAMED = 10
 
 CODE_RANKING = Component("code ranking", ("base", "code", "graph", "search"), durable=True)
 MEMORY_RANKING = Component("memory ranking", (), durable=False)
+
+
+class Part(Protocol):
+    def why(self, node: int) -> str: ...
 
 
 def build_context(
@@ -46,14 +49,12 @@ def build_context(
         inputs = found.inputs, request.depth, request.gather, *more
         return Ranking.unpacked(layers.output(component, inputs, make) if layers else make())
 
-    spaces, code, notes = vantage.readable, None, None
+    spaces, code, prose, notes, checkout = vantage.readable, None, None, None, None
     snapshot = view and (view.required() if request.focus else view.snapshot)
-    within = snapshot.lookup.within(request.paths) if snapshot and request.paths else None
-    if snapshot and request.is_asking:
-        focus = list(map(snapshot.lookup.place, request.focus))
-        seeds = request.budget // TOKENS_PER_SYMBOL
-        symbols = CodeFindings(snapshot, request.query, focus, seeds, within)
-        of_symbols = ranking(CODE_RANKING, symbols, extractor_version())
+    if snapshot and (request.is_asking or request.paths):
+        checkout = InCheckout(
+            request, snapshot, lambda found: ranking(CODE_RANKING, found, extractor_version())
+        )
 
     seeds, count = request.budget // TOKENS_PER_MEMORY, cache(request.count_tokens)
     with searching(vantage, request.query, request.reader, request.now, seeds) as found:
@@ -63,15 +64,16 @@ def build_context(
             MemoryPieces(n, own, ranking(MEMORY_RANKING, own, undone), snapshot)
             for n, own in enumerate(found)
         ]
-        if snapshot and request.is_asking:
-            notes = Notes(memories, snapshot)
-            code = CodePieces(len(spaces), symbols, of_symbols, notes.pulls())
-        parts: list[MemoryPieces | CodePieces] = [*memories, *([code] if code else [])]
-        offers = Offers(request, memories, code, notes, count)
-        basket = Assembly(request, offers, code, count).fitted()
+        parts: list[Part] = [*memories]
+        if snapshot and checkout and request.is_asking:
+            notes, enrichments = Notes(memories, snapshot), found[0].view.state.enrichments
+            code, prose = checkout.pieces(len(spaces), enrichments, notes.pulls())
+            parts += [code, prose.sections, prose.remarks]
+        rankings = [part.ranking for part in (*memories, code) if part]
+        offers = Offers(request, memories, code, prose, notes, count)
+        basket = Assembly(request, offers, code, prose, count).fitted()
         text, items = render(arranged(basket.pieces)), _items(basket, parts, count)
-        if code:
-            _warn_of_lines([(symbols.code.path(node), line) for node, line in focus], basket)
+        _warn_of_lines(checkout.lines if checkout else [], basket)
         candidates = offers.candidates(basket.reasons)
         return Context(
             text=text,
@@ -85,9 +87,9 @@ def build_context(
             packing=request.packing,
             reach=Reach(
                 candidates=candidates,
-                candidate_tokens=int(symbols.code.tokens[code.considered].sum()) if code else 0,
-                expanded_past_core=sum(part.ranking.expanded_past_core for part in parts),
-                gated_at_core=sum(part.ranking.gated for part in parts),
+                candidate_tokens=int(code.found.code.tokens[code.considered].sum()) if code else 0,
+                expanded_past_core=sum(own.expanded_past_core for own in rankings),
+                gated_at_core=sum(own.gated for own in rankings),
             ),
             graph_state=view.state if view else "ready",
             progress=view.building if view else None,
@@ -99,9 +101,7 @@ def build_context(
         )
 
 
-def _items(
-    basket: Basket, parts: Sequence[MemoryPieces | CodePieces], count: Callable[[str], int]
-) -> tuple[Item, ...]:
+def _items(basket: Basket, parts: Sequence[Part], count: Callable[[str], int]) -> tuple[Item, ...]:
     items = []
     for piece in arranged(basket.pieces):
         reasons = basket.reasons[piece.node], parts[piece.node[0]].why(piece.node[1])
@@ -122,7 +122,7 @@ def _items(
 
 
 def _left_out(
-    basket: Basket, parts: Sequence[MemoryPieces | CodePieces], count: Callable[[str], int]
+    basket: Basket, parts: Sequence[Part], count: Callable[[str], int]
 ) -> tuple[LeftOut, ...]:
     return tuple(
         LeftOut(

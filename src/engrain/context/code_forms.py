@@ -70,23 +70,16 @@ class CodeForms:
         """As many lines of a piece as fit: around what matches, or else from its start."""
         if fits(piece.text):
             return piece
-        node, span, best = piece.node[1], piece.span, None
-        weights, lines = self._found.line_weights(node, span), self._lines(node)
-        low, high = 1, span[1] - span[0]
-        while low <= high:
-            size = (low + high) // 2
-            shorter = self._piece(node, excerpts.window(span, weights, size, lines), "part", span)
-            if fits(shorter.text):
-                best, low = shorter, size + 1
-            else:
-                high = size - 1
-        return best
+        return excerpts.longest(self._cutter(piece), piece.span, lambda own: fits(own.text))
 
     def line(self, piece: Piece) -> Piece:
         """The least that a piece can be clipped to."""
+        return self._cutter(piece)(1)
+
+    def _cutter(self, piece: Piece) -> excerpts.Cutter[Piece]:
         node, span = piece.node[1], piece.span
-        line = excerpts.window(span, self._found.line_weights(node, span), 1, self._lines(node))
-        return self._piece(node, line, "part", span)
+        weights, lines = self._found.line_weights(node, span), self._lines(node)
+        return lambda n: self._piece(node, excerpts.window(span, weights, n, lines), "part", span)
 
     def _lines(self, node: int) -> list[str]:
         return self._code.lines_of(int(self._code.file_of[node]))

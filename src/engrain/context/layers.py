@@ -50,6 +50,11 @@ class Piece(NamedTuple):
     span: tuple[int, int] = (0, 0)  # its first and last line, if it is code
     form: Form = "whole"
     share: float = 1  # what it is worth beside the whole
+    is_prose: bool = False  # of the Code layer: from a document or an enrichment
+
+    @property
+    def is_source(self) -> bool:
+        return self.layer is Layer.CODE and not self.is_prose
 
 
 Forms = tuple[Piece, ...]
@@ -81,7 +86,8 @@ def render(pieces: list[Piece]) -> str:
     )
 
 
-_ITEM = r"- (?:\[\d{4}-\d\d-\d\d[\],]|\S*m\d+ .*is withheld: |.+:\d+)[^\n]*(?:\n\|[^\n]*)*"
+_LABEL = r"\[\d{4}-\d\d-\d\d[\],]|\[summary of |\[concept in |\S*m\d+ .*is withheld: |.+:\d+"
+_ITEM = rf"- (?:{_LABEL})[^\n]*(?:\n\|[^\n]*)*"
 _LAYER = re.compile(rf"## (?:{'|'.join(Layer)})(?:\n{_ITEM})+\n*")
 
 

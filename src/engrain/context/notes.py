@@ -46,7 +46,7 @@ class Notes:
         """The memories about these pieces, in their order, then about their classes and files."""
         if not any(len(edges.symbols) for _, edges in self._edges):
             return []
-        pieces = [piece for piece in shown if piece.path]
+        pieces = [piece for piece in shown if piece.is_source]
         nodes = [inner for piece in pieces for inner in self._within(piece)]
         for node in nodes:  # it grows, so the nearer come first
             nodes += [parent] if (parent := int(self._code.parents[node])) >= 0 else []

@@ -15,6 +15,7 @@ from engrain.context.code_pieces import LEADERS, CodePieces, Taken
 from engrain.context.layers import Forms, Piece
 from engrain.context.memory_pieces import MemoryPieces
 from engrain.context.notes import Notes
+from engrain.context.prose import Prose
 from engrain.context.request import Request
 from engrain.context.worth import FAINT, FAINT_CODE
 
@@ -58,6 +59,7 @@ class Offers:
         request: Request,
         memories: Sequence[MemoryPieces],
         code: CodePieces | None,
+        prose: Prose | None,
         notes: Notes | None,
         count: Callable[[str], int],
     ) -> None:
@@ -66,6 +68,9 @@ class Offers:
         self.focus = (
             code.focused(lambda text: count(text) <= share * request.budget) if code else []
         )
+        self._prose, best_symbol = prose, code.best if code else 0
+        self.focus += prose.sections.focused() if prose else []
+        self._described = list(prose.competing(best_symbol, request.budget, count)) if prose else []
 
         self._notes, self._noted = notes, set[tuple[int, int]]()
         constraints = [(part, node) for part in memories for node in part.constraints().tolist()]
@@ -98,7 +103,9 @@ class Offers:
     def competing(self, packed: Sequence[Piece], room: int) -> list[Forms]:
         """What may yet go in beside these pieces, the best first."""
         nodes = {piece.node for piece in packed}
-        items = [forms for forms in self._recalled if forms[0].node not in nodes]
+        items = [
+            forms for forms in (*self._recalled, *self._described) if forms[0].node not in nodes
+        ]
         if self._code:
             source = self._code.competing(Taken(packed), lambda text: self._count(text) <= room)
             items += islice(source, LEADERS)
@@ -120,7 +127,7 @@ class Offers:
 
     def candidates(self, shown: Iterable[tuple[int, int]]) -> int:
         """How many nodes were considered."""
-        total, others = 0, {*shown, *self._noted}
+        total, others = self._prose.candidates if self._prose else 0, {*shown, *self._noted}
         for part, nodes in enumerate(self._candidates):
             more = np.array([node for own, node in others if own == part], int)
             is_new = nodes.searchsorted(more) == nodes.searchsorted(more, "right")

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engrain.code.search import SHARPNESS
-from engrain.context.layers import Forms, Layer
+from engrain.context.layers import Forms, Piece
 
 
 class _Sort(NamedTuple):
@@ -27,6 +27,10 @@ class _Sort(NamedTuple):
 
 _MEMORY = _Sort(clear=0.3, doubt=2, sharpness=3, crowding=0.2)
 _CODE = _Sort(clear=0.7, doubt=16, sharpness=SHARPNESS, crowding=0)
+_PROSE = _Sort(clear=0.8, doubt=3, sharpness=4, crowding=0.3)
+
+PROSE_BESIDE_A_TASK, PROSE_BESIDE_A_QUESTION, PROSE_ALONE = 0.06, 0.35, 0.9
+"""The most of the budget that prose may take where code matches clearly, and where none does."""
 
 FAINT, FAINT_CODE = 0.11, 0.5
 """A memory under the first is left out if code scores the second: it would always fit."""
@@ -43,8 +47,8 @@ _UNITS = 10**12  # whole numbers, so that sums are exact
 def worth(items: Sequence[Forms], best_symbol: float) -> list[list[int]]:
     """For each form of each item. The items come best first, and that order settles ties."""
     values = [[len(items) - n] * len(forms) for n, forms in enumerate(items)]
-    for sort in (_MEMORY, _CODE):
-        own = [n for n, it in enumerate(items) if (it[0].layer is Layer.CODE) == (sort is _CODE)]
+    for sort in (_MEMORY, _CODE, _PROSE):
+        own = [n for n, forms in enumerate(items) if _sort_of(forms[0]) is sort]
         shares = [
             [p.share * p.score**sort.sharpness / (1 + sort.crowding * rank) for p in items[n]]
             for rank, n in enumerate(own)
@@ -55,6 +59,17 @@ def worth(items: Sequence[Forms], best_symbol: float) -> list[list[int]]:
             for n, each in zip(own, shares, strict=True):
                 values[n] = [values[n][0] + round(_UNITS * stake * share) for share in each]
     return values
+
+
+def prose_share(best_prose: float, best_symbol: float, *, is_question: bool) -> float:
+    """A task is done in the code, however well a document describes it."""
+    least = PROSE_BESIDE_A_QUESTION if is_question else PROSE_BESIDE_A_TASK
+    lead = min(max(1 - best_symbol / min(best_prose or 1, _CODE.clear), 0), 1)
+    return least + (PROSE_ALONE - least) * lead
+
+
+def _sort_of(piece: Piece) -> _Sort:
+    return _PROSE if piece.is_prose else _CODE if piece.is_source else _MEMORY
 
 
 def is_noise(value: int, cost: int, budget: int) -> bool:

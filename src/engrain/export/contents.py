@@ -10,7 +10,7 @@ from itertools import chain
 from msgspec import Struct
 
 from engrain.code.codebase import Snapshot
-from engrain.code.graph import symbol_id
+from engrain.code.tree import symbol_id
 from engrain.graph.relations import Confidence, Relation
 
 _RELATIONS = [relation.name.lower() for relation in Relation]
@@ -69,9 +69,8 @@ class Contents:
 
     @cached_property
     def nodes(self) -> list[Node]:
-        """Those of the code come first, each at its number in the graph."""
-        graph = self.code.graph
-        of_code = (
+        """Those of the code come first, each at its number in the graph, and then the documents."""
+        of_files = (
             Node(
                 symbol_id(path, symbol.name),
                 symbol.name or path.rpartition("/")[2],
@@ -79,16 +78,19 @@ class Contents:
                 path,
                 Location(symbol.start_line, symbol.end_line),
             )
-            for path, extraction in zip(graph.paths, graph.extractions, strict=True)
+            for tree in (self.code.graph, self.code.documents)
+            for path, extraction in zip(tree.paths, tree.extractions, strict=True)
             for symbol in extraction.symbols()
         )
-        return [*of_code, *self.stored.nodes]
+        return [*of_files, *self.stored.nodes]
 
     def links(self) -> Iterator[Link]:
-        graph, nodes = self.code.graph, self.nodes
-        for node, parent in zip(nodes, graph.parents.tolist(), strict=False):
-            if parent >= 0 and (where := node.source_location):
-                yield Link(nodes[parent].id, node.id, "contains", [where.start_line], "EXTRACTED")
+        graph, documents, nodes = self.code.graph, self.code.documents, self.nodes
+        sections = nodes[len(graph) :]
+        for tree, own in ((graph, nodes), (documents, sections)):
+            for node, parent in zip(own, tree.parents.tolist(), strict=False):
+                if parent >= 0 and (where := node.source_location):
+                    yield Link(own[parent].id, node.id, "contains", [where.start_line], "EXTRACTED")
         lines = chain.from_iterable(links.lines() for links in graph.file_links)
         for source, target, relation, sureness, at in zip(
             *(column.tolist() for column in graph.links), lines, strict=True
@@ -96,4 +98,8 @@ class Contents:
             yield Link(
                 nodes[source].id, nodes[target].id, _RELATIONS[relation], at, _CONFIDENCES[sureness]
             )
+        for file in range(len(documents.paths)):
+            for section, named, at, _ in documents.links.of_file(file):
+                end = (sections if named.is_document else nodes)[named.node]
+                yield Link(sections[section].id, end.id, "mentions", at, named.confidence.name)
         yield from self.stored.links

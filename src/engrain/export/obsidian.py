@@ -71,7 +71,11 @@ class _Vault:
 
 
 def _wanted(node: Node) -> tuple[str, ...]:
-    return ("files", *node.source_file.split("/")) if node.source_file else (node.type, node.id)
+    return (
+        ("files", *node.source_file.split("/"))
+        if node.source_file
+        else (node.type, node.id.removeprefix(f"{node.type}:"))
+    )
 
 
 def _places(nodes: list[Node]) -> dict[tuple[str, ...], str]:

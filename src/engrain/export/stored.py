@@ -1,10 +1,11 @@
-"""Current memories as the nodes and links of an export."""
+"""Current memories and valid enrichments as the nodes and links of an export."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from engrain.code.codebase import Snapshot
+from engrain.enrichment.standings import Standings
 from engrain.export.contents import Link, Node, Stored
 from engrain.memory.records import MAX_PAGE
 from engrain.memory.results import Memory
@@ -35,7 +36,35 @@ def stored_in(vantage: Vantage, code: Snapshot) -> Stored:
         if before := latest_turns.get(turn.session):
             stored.links.append(Link(before, turn.id, "temporal_next", [], "EXTRACTED"))
         latest_turns[turn.session] = turn.id
+    with vantage.own.journal.reading() as state:
+        _add_enrichments(stored, Standings(code, state.enrichments))
     return stored
+
+
+def _add_enrichments(stored: Stored, standings: Standings) -> None:
+    """Concepts of one name are one node, with each of their descriptions."""
+    concepts, links = dict[str, Node](), dict[tuple[str, str, str], None]()
+    for valid in filter(None, map(standings.valid, standings.units())):
+        record, path, name = valid.record, valid.unit.path, f"summary:{valid.unit.path}"
+        stored.nodes.append(Node(name, f"Summary of {path}", "summary", text=record.summary))
+        links[name, path, "about"] = None
+        for concept in record.concepts:
+            name = _concept_id(concept.name)
+            node = concepts.setdefault(name, Node(name, concept.name, "concept"))
+            node.text = "\n".join(filter(None, [node.text, concept.description]))
+            links[path, name, "describes"] = None
+        for own in record.relations:
+            source, target = (
+                _concept_id(end) if isinstance(end, str) else valid.cited[end].id
+                for end in (own.source, own.target)
+            )
+            links[source, target, own.relation] = None
+    stored.nodes.extend(concepts.values())
+    stored.links.extend(Link(*link, [], "INFERRED") for link in links)
+
+
+def _concept_id(name: str) -> str:
+    return f"concept:{name.casefold()}"
 
 
 def _current(vantage: Vantage) -> Iterator[Memory]:

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 import msgspec
 from msgspec.structs import replace
 
-from engrain.base import checks
+from engrain.base import checks, enrichments
 from engrain.base.anchors import About
 from engrain.base.errors import EngrainError
 from engrain.base.procedures import Procedure, written_out
@@ -129,10 +129,26 @@ class Forgetting(_Event, frozen=True, tag="forgetting"):
     """The events that wrote these memories have been turned into tombstones."""
 
     memories: tuple[int, ...]
+    enrichments: tuple[int, ...] = ()
+
+
+class Enrichment(_Event, frozen=True, tag="enrichment"):
+    """What was said of a file's text, or why that was rejected. A tombstone has no fields."""
+
+    content: str = ""
+    path: str = ""
+    """Where the text was at the time."""
+    authority: int = 0
+    summary: enrichments.Summary = ""
+    concepts: tuple[enrichments.Concept, ...] = ()
+    relations: tuple[enrichments.Related, ...] = ()
+    cited: tuple[enrichments.Cited, ...] = ()
+    model: str | None = None
+    failure: str | None = None
 
 
 Entry = Fact | Turn | Summary
-Event = Entry | Restatement | Outcome | Referral | Review | Retraction | Forgetting
+Event = Entry | Restatement | Outcome | Referral | Review | Retraction | Forgetting | Enrichment
 
 _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 decode = _decoder.decode

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from engrain.base import checks, moments
 from engrain.base.errors import EngrainError
 from engrain.base.moments import When
+from engrain.memory.enrichments import enrichment_id
 from engrain.memory.events import Forgetting, memory_id
 from engrain.memory.results import Forgotten
 from engrain.memory.state import State
@@ -31,9 +32,10 @@ def forget(
         raise EngrainError(
             "Say what to forget: an id; or a key, a session or a date (before); or everything."
         )
-    chosen = [access.position(state, name) for name in named] or [
+    enrichments = _enrichments(writer, named, everything)
+    chosen = [access.position(state, n) for n in named if not state.enrichments.find(n)] or [
         row
-        for row, entry in enumerate(state.entries)
+        for row, entry in enumerate(() if named else state.entries)
         if entry is not None
         and access.knows(entry)
         and key in (None, getattr(entry, "key", None))
@@ -49,8 +51,8 @@ def forget(
     for row in chosen[:_SEARCHED_FOR] if named else ():
         history = writer.records.history(memory_id(row), state.entry(row).scope)
         values |= {memory.id: None for memory in history if memory.text}
-    if gone:
-        writer.journal.append(Forgetting(gone), writer.now)
+    if gone or enrichments:
+        writer.journal.append(Forgetting(gone, enrichments), writer.now)
     else:
         with writer.journal.shared.held() as log:
             log.erase(writer.journal.namespace, {})
@@ -61,10 +63,22 @@ def forget(
     )
     erased = tuple(map(memory_id, gone))
     return Forgotten(
-        ids=erased,
+        ids=(*erased, *map(enrichment_id, enrichments)),
         repeated_in=writer.records.ids(repeats),
         other_values=tuple(other for other in values if other not in erased),
     )
+
+
+def _enrichments(writer: Writer, named: Iterable[str], everything: bool) -> tuple[int, ...]:
+    held, ceiling = writer.state.enrichments, writer.access.ceiling
+    chosen = held.records.keys() if everything else held.records.keys() & map(held.find, named)
+    for position in chosen:
+        if ceiling is not None and held.records[position].authority > ceiling:
+            raise EngrainError(
+                f"{enrichment_id(position)} has more authority than this engine, which cannot "
+                "forget it. Ask whoever has that."
+            )
+    return tuple(sorted(chosen))
 
 
 def with_derived(state: State, memories: Iterable[int]) -> tuple[int, ...]:

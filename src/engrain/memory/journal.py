@@ -93,7 +93,7 @@ class Journal:
         with self.shared.held() as log:
             self.shared.appended += 1
             if isinstance(event, events.Forgetting):
-                log.erase(self.namespace, self._tombstones(log, event.memories))
+                log.erase(self.namespace, self._tombstones(log, event.memories + event.enrichments))
             self._state.reserve(1)
             self._state.apply(event, recorded_at)
             self._read_to = position
@@ -127,6 +127,8 @@ class Journal:
                 event = events.decode(record.body)
                 if isinstance(event, events.Entry):
                     found[record.position] = events.encode(events.tombstone(event))
+                elif isinstance(event, events.Enrichment):
+                    found[record.position] = events.encode(events.Enrichment())
                 elif isinstance(event, events.Restatement | events.Outcome):
                     found[record.position] = events.encode(events.without_words(event))
         return found
@@ -159,6 +161,7 @@ class Journal:
                 self._state.apply(event, record.recorded_at)
             elif isinstance(event, events.Forgetting):
                 self._state.erase(memory for memory in event.memories if memory <= self._limit)
+                self._state.enrichments.erase(event.enrichments)
         except (msgspec.DecodeError, LookupError, AssertionError) as error:
             raise EngrainError(
                 f"Event {expected} in {log.location} cannot be read ({error}). "

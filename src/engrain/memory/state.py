@@ -12,8 +12,10 @@ from msgspec.structs import replace
 from engrain.base.arrays import Column
 from engrain.base.moments import NEVER
 from engrain.memory.conversations import Conversations
+from engrain.memory.enrichments import Enrichments
 from engrain.memory.events import (
     GLOBAL,
+    Enrichment,
     Entry,
     Event,
     Fact,
@@ -82,6 +84,7 @@ class State:
         self.tallies: dict[int, Tally] = {}  # by skill; a rewording shares that of its original
         self.waiting: dict[int, None] = {}  # for a language model
         self.judges: dict[int, str] = {}  # by event, the model on whose word it replaced a memory
+        self.enrichments = Enrichments()
         self._keyless: dict[object, list[int]] = {}
         self._endings: dict[int, list[Ending]] = {}
 
@@ -171,11 +174,15 @@ class State:
         position = len(self.entries)
         self.recorded_at = self.recorded[position] = max(self.recorded_at, recorded_at)
         self.entries.append(event if isinstance(event, Fact | Turn | Summary) else None)
+        if isinstance(event, Enrichment):
+            self.enrichments.add(position, event)
+            return
         if isinstance(event, Retraction | Forgetting):
             for memory in event.memories:
                 self._retract(memory, position, revives=isinstance(event, Retraction))
             if isinstance(event, Forgetting):
                 self.erase(event.memories)
+                self.enrichments.erase(event.enrichments)
             return
         if isinstance(event, Outcome):
             self.subject[position] = event.skill

@@ -8,9 +8,12 @@ from engrain.base import checks
 from engrain.base.text import counted, escaped, one_line
 from engrain.code.codebase import Snapshot
 from engrain.code.extraction import WHOLES
+from engrain.code.tree import Tree
 from engrain.code.uses import Edge, Uses
+from engrain.enrichment.citations import Spot
 from engrain.graph.relations import Confidence, Relation
 from engrain.memory.vantage import Vantage
+from engrain.questions.described import documents_on, notes, notes_on
 from engrain.questions.remembered import Remembered, around
 from engrain.questions.reply import Mention, Reply, Section, listing, numbers, row, rows, short_name
 from engrain.questions.results import Explanation
@@ -30,7 +33,9 @@ _KINSHIP = {  # along the edge, and against it
 
 
 def explain(code: Snapshot, vantage: Vantage, symbol: str, reply: Reply) -> Explanation:
-    graph, uses, node = code.graph, code.uses, code.lookup.one(checks.name("symbol", symbol))
+    if (section := code.documents.find(checks.name("symbol", symbol))) is not None:
+        return _explain_section(code, vantage, section, reply)
+    graph, uses, node = code.graph, code.uses, code.lookup.one(symbol)
     callers = _once(_callers(uses, node))
     members = uses.members(node) if graph.symbol(node).kind in WHOLES else []
     lists = [
@@ -41,24 +46,52 @@ def explain(code: Snapshot, vantage: Vantage, symbol: str, reply: Reply) -> Expl
         ("references", "Mentioned by", _once(_references(uses, node))),
         ("members", "Members", [Mention(member) for member in members]),
     ]
-    source = _source(code, node)
+    source = _source(graph, node)
     sections = [listing(graph, *own, tests_last=not graph.in_tests[node]) for own in lists]
     unresolved = sum(len(call.lines) for call in uses.loose_calls_of(node))
     memories = Remembered(vantage, code, lambda: around(uses, [node]))
     closing = _closing(code, node, callers, unresolved)
-    fields = reply.fitted(graph, [source, memories.section, *sections], closing)
+    described = documents_on(code, [node], "Documents")
+    said = notes_on(code, vantage, Spot(graph, node))
+    fields = reply.fitted(graph, [source, memories.section, said, *sections, described], closing)
     fields |= {section.name: rows(graph, section) for section in sections}
     return Explanation(
         symbol=row(graph, Mention(node)),
         source="\n".join(source.kept),
         unresolved_calls=unresolved,
         memories=memories.shown(),
+        documents=rows(code.documents, described),
+        enrichment=notes(said),
         **fields,
     )
 
 
-def _source(code: Snapshot, node: int) -> Section[str]:
-    graph, symbol = code.graph, code.graph.symbol(node)
+def _explain_section(code: Snapshot, vantage: Vantage, node: int, reply: Reply) -> Explanation:
+    library, source = code.documents, _source(code.documents, node)
+    is_whole = library.parents[node] < 0
+    links = library.links.of_file(int(library.file_of[node]), section=None if is_whole else node)
+    targets = _once(
+        Mention(link.target.node, "", not link.target.confidence, link.lines, at_lines=False)
+        for link in links
+        if not link.target.is_document
+    )
+    named = listing(code.graph, "named", "Names", targets)
+    inner = [Mention(own) for own in library.under(node)[1:]]
+    members = listing(library, "members", "Sections", inner)
+    said = notes_on(code, vantage, Spot(library, node))
+    fields = reply.fitted(code.graph, [source, said, members, named])
+    return Explanation(
+        symbol=row(library, Mention(node)),
+        source="\n".join(source.kept),
+        members=rows(library, members),
+        named=rows(code.graph, named),
+        enrichment=notes(said),
+        **fields,
+    )
+
+
+def _source(graph: Tree, node: int) -> Section[str]:
+    symbol = graph.symbol(node)
     own = graph.lines_of(int(graph.file_of[node]))
     lines: list[str] = []
     for first, last in symbol.passages or [(symbol.start_line, symbol.start_line)]:

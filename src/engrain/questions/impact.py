@@ -11,12 +11,13 @@ from engrain.base.text import counted, one_line
 from engrain.code.changes import Difference, Removed, difference
 from engrain.code.codebase import Codebase, Snapshot
 from engrain.code.extraction import Traits
-from engrain.code.graph import symbol_id
 from engrain.code.testfiles import may_be_run
+from engrain.code.tree import symbol_id
 from engrain.code.uses import Uses
 from engrain.graph.relations import Relation
 from engrain.memory.vantage import Vantage
 from engrain.questions.dependents import Dependents, Link
+from engrain.questions.described import documents_on
 from engrain.questions.fixtures import Fixtures, is_conftest
 from engrain.questions.remembered import Remembered, around
 from engrain.questions.reply import (
@@ -87,7 +88,8 @@ def impact(
     closing += _blind_spots(uses, found, named)
     reach = [link.node for link in reached]
     memories = Remembered(vantage, code, lambda: around(uses, list(changed), reach), removed)
-    fields = reply.fitted(graph, [listed, gone, memories.section, *sections], closing)
+    described = documents_on(code, sorted(starts), "Documents to check")
+    fields = reply.fitted(graph, [listed, gone, memories.section, *sections, described], closing)
     return Impact(
         changed=rows(graph, listed),
         removed=tuple(gone.kept),
@@ -95,6 +97,7 @@ def impact(
         tests=tuple(row(graph, printer.mention(*entry)) for entry in sections[1].kept),
         unresolved_calls=unresolved,
         memories=memories.shown(),
+        documents=rows(code.documents, described),
         **fields,
     )
 

@@ -11,6 +11,7 @@ from engrain.base import checks
 from engrain.base.errors import EngrainError
 from engrain.base.text import counted, one_line
 from engrain.code.graph import CodeGraph
+from engrain.code.tree import Tree
 from engrain.context.request import MAX_BUDGET
 from engrain.questions.results import Row
 
@@ -119,10 +120,10 @@ def heading(title: str, count: int | None = None) -> str:
     return f"## {title}\n" if count is None else f"## {title} ({count:,})\n"
 
 
-def place(graph: CodeGraph, node: int, lines: Sequence[int] = ()) -> str:
+def place(graph: Tree, node: int, lines: Sequence[int] = ()) -> str:
     """A symbol at these lines, or else at its own, as an editor and `explain` both take it."""
     symbol, path = graph.symbol(node), graph.path(node)
-    if not lines and symbol.kind == "file":
+    if not lines and not symbol.name:
         return one_line(path)
     return one_line(f"{path}:{numbers(lines or [symbol.start_line])} {symbol.name}".rstrip())
 
@@ -133,7 +134,7 @@ def numbers(lines: Sequence[int]) -> str:
 
 
 def listing(
-    graph: CodeGraph, name: str, title: str, mentions: Sequence[Mention], *, tests_last: bool = True
+    graph: Tree, name: str, title: str, mentions: Sequence[Mention], *, tests_last: bool = True
 ) -> Section[Mention]:
     def line(mention: Mention) -> str:
         where = place(graph, mention.node, mention.lines if mention.at_lines else ())
@@ -146,7 +147,7 @@ def listing(
     return Section(name, heading(title, len(ordered)), ordered, line, is_minor)
 
 
-def row(graph: CodeGraph, mention: Mention) -> Row:
+def row(graph: Tree, mention: Mention) -> Row:
     symbol = graph.symbol(mention.node)
     return Row(
         id=graph.id(mention.node),
@@ -161,11 +162,11 @@ def row(graph: CodeGraph, mention: Mention) -> Row:
     )
 
 
-def rows(graph: CodeGraph, section: Section[Mention]) -> tuple[Row, ...]:
+def rows(graph: Tree, section: Section[Mention]) -> tuple[Row, ...]:
     return tuple(row(graph, mention) for mention in section.kept)
 
 
-def short_name(graph: CodeGraph, node: int) -> str:
+def short_name(graph: Tree, node: int) -> str:
     """Enough to tell it from its namesakes in a chain: its class, or else its module."""
     name, (*folders, file) = graph.symbol(node).name, graph.path(node).split("/")
     if not name or "." in name or graph.symbol(node).kind == "class":

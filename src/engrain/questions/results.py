@@ -27,6 +27,15 @@ class Row(Struct, frozen=True, kw_only=True):
     """For an impact, the ids from this symbol to the changed one."""
 
 
+class Note(Struct, frozen=True, kw_only=True):
+    """A summary or a concept from a valid enrichment."""
+
+    id: str
+    kind: str
+    path: str
+    text: str
+
+
 class Answer(Struct, frozen=True, kw_only=True):
     text: str
     tokens: int
@@ -42,6 +51,8 @@ class Answer(Struct, frozen=True, kw_only=True):
 
 class Matches(Answer, frozen=True, kw_only=True):
     symbols: tuple[Row, ...]
+    documents: tuple[Row, ...]
+    """The sections that match."""
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self.symbols)
@@ -56,16 +67,21 @@ class Matches(Answer, frozen=True, kw_only=True):
 class Explanation(Answer, frozen=True, kw_only=True):
     symbol: Row
     source: str
-    callers: tuple[Row, ...]
-    possible_callers: tuple[Row, ...]
-    unresolved_calls: int
+    callers: tuple[Row, ...] = ()
+    possible_callers: tuple[Row, ...] = ()
+    unresolved_calls: int = 0
     """The calls of its name that could not be linked to anything."""
-    callees: tuple[Row, ...]
-    relatives: tuple[Row, ...]
-    references: tuple[Row, ...]
-    members: tuple[Row, ...]
-    memories: tuple[Hit, ...]
+    callees: tuple[Row, ...] = ()
+    relatives: tuple[Row, ...] = ()
+    references: tuple[Row, ...] = ()
+    members: tuple[Row, ...] = ()
+    memories: tuple[Hit, ...] = ()
     """Those about it, its members, or what contains it."""
+    documents: tuple[Row, ...] = ()
+    """The sections that name it."""
+    named: tuple[Row, ...] = ()
+    """Of a document or a section, what it names."""
+    enrichment: tuple[Note, ...] = ()
 
 
 class Impact(Answer, frozen=True, kw_only=True):
@@ -77,6 +93,8 @@ class Impact(Answer, frozen=True, kw_only=True):
     """The unlinked calls that name a dependent, and were not followed."""
     memories: tuple[Hit, ...]
     """Those about what changes, what contains that, or a dependent."""
+    documents: tuple[Row, ...]
+    """The sections that name what changes."""
 
 
 class CallPath(Answer, frozen=True, kw_only=True):

@@ -9,11 +9,12 @@ from msgspec import Struct
 
 from engrain.base import moments
 from engrain.base.arrays import best
+from engrain.inference.answers import DATA_ONLY
 from engrain.memory.events import Entry, Fact, Turn, memory_id, position_in
 from engrain.memory.space import Space
 from engrain.memory.state import State
 from engrain.memory.writer import Writer
-from engrain.refining.jobs import DATA_ONLY, Job, Yield, invents_a_number, voice
+from engrain.refining.jobs import Job, Yield, invents_a_number, voice
 from engrain.search.terms import key_terms
 
 MOST_TURNS, MOST_CHARACTERS = 8, 6_000  # in one question, beyond its first turn

@@ -12,6 +12,7 @@ import msgspec
 
 from engrain.base.errors import EngrainError, logger
 from engrain.base.progress import Progress, unreported
+from engrain.inference.answers import MalformedError, parsed, schema_of
 from engrain.inference.language_model import LanguageModel
 from engrain.memory.access import Access
 from engrain.memory.census import LLM
@@ -23,7 +24,7 @@ from engrain.memory.state import RETRACTED
 from engrain.memory.vantage import Vantage
 from engrain.memory.writer import Writer, writing
 from engrain.refining.extraction import Extraction
-from engrain.refining.jobs import Job, MalformedError, Yield
+from engrain.refining.jobs import Job, Yield
 from engrain.refining.rewording import SkillWording, Summarising
 from engrain.refining.settling import Settling
 
@@ -149,13 +150,13 @@ class Refiner:
             return None
         prompt = msgspec.json.encode(job.prompt).decode()
         try:
-            reply = self._model.complete(job.instructions, prompt, job.schema)
+            reply = self._model.complete(job.instructions, prompt, schema_of(job.answer))
         except Exception as error:  # someone else's code, which may raise anything
             round_.failures += 1
             said = " ".join(str(error).split()) or type(error).__name__
             raise _ModelError(redact(said)[0][:_FAILURE_CHARACTERS]) from None
         round_.failures = 0
-        return job.parsed(reply)
+        return parsed(reply, job.answer)
 
     def _log(self, space: Space, job: Job[Any], answer: Any, round_: _Round, seen: object) -> None:
         """Nothing is logged if another process has done the job, or its input was withdrawn."""

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from engrain.base import moments
 from engrain.base.procedures import Procedure, gist_of
+from engrain.inference.answers import DATA_ONLY, MalformedError
 from engrain.memory.events import Summary, Turn, memory_id
 from engrain.memory.state import State
 from engrain.memory.summaries import MOST_CHARACTERS
 from engrain.memory.writer import Writer
-from engrain.refining.jobs import DATA_ONLY, Job, MalformedError, Yield, invents_a_number, voice
+from engrain.refining.jobs import Job, Yield, invents_a_number, voice
 from engrain.search.terms import key_terms
 from engrain.skills.checking import cleaned
 

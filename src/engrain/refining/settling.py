@@ -5,9 +5,10 @@ from __future__ import annotations
 from msgspec import Struct
 
 from engrain.base import moments
+from engrain.inference.answers import DATA_ONLY
 from engrain.memory.events import Restatement, memory_id, position_in
 from engrain.memory.writer import Writer
-from engrain.refining.jobs import DATA_ONLY, Job, Yield
+from engrain.refining.jobs import Job, Yield
 
 QUOTED_CHARACTERS = 2_000
 

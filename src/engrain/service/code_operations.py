@@ -5,6 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
+from msgspec.structs import asdict
+
 from engrain.base.text import counted, one_line
 from engrain.code.results import SHORT_ROOT, CodeStatus, Update
 from engrain.export.formats import FORMATS
@@ -34,7 +36,7 @@ class UpdateGraph(Operation[Update], frozen=True, kw_only=True):
     def remark(self, result: Update) -> str:
         return (
             ""
-            if result.code.files
+            if result.code.files or result.code.documents
             else f"No source files in a known language were found in {result.code.root}."
         )
 
@@ -104,6 +106,8 @@ class ShowStatus(Operation[Status], frozen=True, kw_only=True):
             ):
                 if counts:
                     rows[label] = ", ".join(f"{name} {count:,}" for name, count in counts.items())
+        if result.enrichment and any(units := asdict(result.enrichment).values()):
+            rows["Enriched"] = "{:,} valid, {:,} stale, {:,} failed, {:,} missing".format(*units)
         if daemon := result.daemon:
             rows["Daemon"] = _described(daemon)
             if daemon.failure:
@@ -127,6 +131,8 @@ def _described(daemon: DaemonStatus) -> str:
 
 def _totals(code: CodeStatus) -> str:
     totals = {"file": code.files, "symbol": code.symbols, "edge": code.edges}
+    if code.documents:
+        totals |= {"document": code.documents, "section": code.sections}
     return ", ".join(counted(count, noun) for noun, count in totals.items())
 
 

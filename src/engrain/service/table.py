@@ -6,6 +6,7 @@ from typing import Any
 
 from engrain.service.code_operations import Index, ShowStatus, UpdateGraph
 from engrain.service.context_operations import BuildContext
+from engrain.service.enrichment_operations import IngestEnrichment, PlanEnrichment, RunEnrichment
 from engrain.service.fingerprint_operations import Compare, TakeFingerprint
 from engrain.service.operation import Operation
 from engrain.service.question_operations import Explain, FindPath, Query, ShowImpact
@@ -47,6 +48,9 @@ _ALL: tuple[type[Operation[Any]], ...] = (
     Explain,
     ShowImpact,
     FindPath,
+    PlanEnrichment,
+    IngestEnrichment,
+    RunEnrichment,
     Index,
     UpdateGraph,
     ShowStatus,

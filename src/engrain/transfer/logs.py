@@ -13,8 +13,19 @@ from msgspec.structs import asdict, replace
 from engrain.base import checks, moments
 from engrain.base.errors import EngrainError
 from engrain.base.text import one_line
+from engrain.enrichment import fragments
 from engrain.memory import events
-from engrain.memory.events import Entry, Event, Fact, Forgetting, Outcome, Restatement, Summary
+from engrain.memory.enrichments import enrichment_id
+from engrain.memory.events import (
+    Enrichment,
+    Entry,
+    Event,
+    Fact,
+    Forgetting,
+    Outcome,
+    Restatement,
+    Summary,
+)
 from engrain.memory.forgetting import with_derived
 from engrain.skills.checking import cleaned
 from engrain.store.log import FORMAT, Record
@@ -105,6 +116,8 @@ class Merge:
             self._slots_taken.add(fact.slot)
 
     def _moved(self, event: Event) -> Event:
+        if isinstance(event, Enrichment):
+            return event
         kind = Summary if isinstance(event, Summary) else Fact
         kinds = {"supersedes": kind, "shadows": kind}
         links: dict[str, Any] = {
@@ -120,10 +133,11 @@ class Merge:
                 raise EngrainError("the outcome is not of a skill. Export the log again.")
         elif isinstance(event, Fact):
             links["slot"] = self._slot(event)
+        elif isinstance(event, Forgetting) and (event.memories or event.enrichments):
+            links["memories"] = with_derived(self._state, links["memories"])
+            links["enrichments"] = tuple(map(self._enrichment_here, event.enrichments))
         elif not links.get("memories", links.get("depends_on", True)):
             raise EngrainError("the event names no memory. Export the log again.")
-        elif isinstance(event, Forgetting):
-            links["memories"] = with_derived(self._state, links["memories"])
         return self._without_the_forgotten(replace(event, **links))
 
     def _without_the_forgotten(self, event: Event) -> Event:
@@ -148,6 +162,13 @@ class Merge:
             )
         return here
 
+    def _enrichment_here(self, position: int) -> int:
+        if here := self._state.enrichments.find(enrichment_id(self._positions.get(position, 0))):
+            return here
+        raise EngrainError(
+            f"no earlier line holds an enrichment at {position}. Export the log again."
+        )
+
     def _slot(self, fact: Fact) -> int:
         if not fact.slot and fact.key is None:
             return 0
@@ -160,6 +181,9 @@ class Merge:
 
     def _cleaned(self, event: Event) -> Event:
         """Checked and redacted, as a write would be."""
+        if isinstance(event, Enrichment):
+            events.authority_level(event.authority)
+            return fragments.cleaned(event, self._writer.clean) if event.content else Enrichment()
         if isinstance(event, Entry) and not event.text:
             event = events.tombstone(event)
         fields = asdict(event)

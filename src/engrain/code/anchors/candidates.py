@@ -13,9 +13,10 @@ from engrain.base.arrays import Ints, Mask, run_starts
 from engrain.code.anchors.prints import chunks, last_name, members_of, syntax_of
 from engrain.code.cache import Entry, Index
 from engrain.code.extraction import KINDS
-from engrain.code.graph import CodeGraph, module_of
+from engrain.code.graph import CodeGraph
 from engrain.code.languages import language_of
 from engrain.code.names import NameIndex
+from engrain.code.tree import module_of
 from engrain.search.terms import count_terms, hashed
 
 MOST_CLUES = 8
@@ -48,7 +49,7 @@ class Candidates:
         nodes = np.array(self._names.named(last_name_of(anchor.symbol)), int)
         nodes = nodes[self._are_like(nodes, anchor.kind)]
         if len(nodes) > most:
-            nodes = nodes[self._keys[nodes] == np.uint64(hashed(name))]
+            nodes = nodes[graph.keys[nodes] == np.uint64(hashed(name))]
         if len(nodes) > most:
             places = np.array([split(graph.paths[file]) for file in graph.file_of[nodes]])
             in_folder, in_twin = (places == split(path)).T
@@ -126,10 +127,6 @@ class Candidates:
         for file, path in enumerate(self._graph.paths):
             files.setdefault(file_mark(self._entries[path]), []).append(file)
         return files
-
-    @cached_property
-    def _keys(self) -> Ints:
-        return np.frombuffer(b"".join(own.keys for own in self._graph.extractions), np.uint64)
 
 
 def parts_of(symbol: str) -> tuple[str, str]:

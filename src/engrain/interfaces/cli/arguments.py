@@ -31,7 +31,10 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "no_update": {"action": "store_true", "help": "use the code graph as it was last indexed"},
     "no_redact": {"action": "store_true", "help": "store secrets and card numbers as they are"},
 }
-_GROUPS = {"skills": "Add, find, list, import and export skills, and report how they went."}
+_GROUPS = {
+    "skills": "Add, find, list, import and export skills, and report how they went.",
+    "enrich": "Have a model describe the documents and modules.",
+}
 
 
 class Command(NamedTuple):

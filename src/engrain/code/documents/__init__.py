@@ -1,0 +1,1 @@
+"""Prose in a checkout: its sections, the code that they name, and how well they answer."""

@@ -1,0 +1,168 @@
+"""What each section names, worked out when it is asked. Any doubt means no link."""
+
+from __future__ import annotations
+
+import posixpath
+import sys
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec.msgpack import Decoder
+
+from engrain.code.documents.mentions import Marking, Mention, key_of, split_place
+from engrain.code.graph import CodeGraph
+from engrain.code.names import NameIndex
+from engrain.code.tree import Tree, module_of
+from engrain.graph.relations import Confidence
+from engrain.search.terms import hashed
+
+_unpacked = Decoder(list[tuple[int, Mention, list[int]]]).decode
+
+
+class Target(NamedTuple):
+    node: int
+    confidence: Confidence
+    is_document: bool = False
+
+
+class Link(NamedTuple):
+    section: int
+    target: Target
+    lines: list[int]
+    is_declared: bool
+
+
+class _Candidate(NamedTuple):
+    node: int
+    module: str  # with a dot at each end
+    name: str
+    is_plain: bool
+    """Whether an everyday word in backticks may mean it."""
+
+
+class Linking:
+    def __init__(self, documents: Tree, graph: CodeGraph, names: NameIndex) -> None:
+        self._documents, self._graph, self._names = documents, graph, names
+        self._candidates: dict[str, list[_Candidate]] = {}
+        self._targets: dict[Mention, Target | None] = {}
+
+    def of_section(self, section: int) -> list[Link]:
+        return self.of_file(int(self._documents.file_of[section]), section=section)
+
+    def to(self, node: int) -> list[Link]:
+        """The links to a symbol or a source file."""
+        path, name = self._graph.path(node), self._graph.symbol(node).name
+        keys = {posixpath.basename(path), (name or module_of(path)).rpartition(".")[2]}
+        marks = [hashed(key).to_bytes(8, sys.byteorder) for key in keys]
+        return [
+            link
+            for file, own in enumerate(self._documents.extractions)
+            if any(mark in own.mentioned for mark in marks)
+            for link in self.of_file(file, keys=keys)
+            if link.target.node == node and not link.target.is_document
+        ]
+
+    def of_file(
+        self, file: int, *, section: int | None = None, keys: set[str] | None = None
+    ) -> list[Link]:
+        """One for each section and target."""
+        documents, found = self._documents, dict[tuple[int, int, bool], Link]()
+        first, folder = int(documents.first_nodes[file]), posixpath.dirname(documents.paths[file])
+        packed = documents.extractions[file].packed_references
+        for number, mention, lines in _unpacked(zlib.decompress(packed)):
+            if section not in (None, first + number) or (keys and key_of(mention) not in keys):
+                continue
+            is_path = mention.marking == Marking.PATH
+            target = self._by_path(mention.spelling, folder) if is_path else self._by_name(mention)
+            if target and not (target.is_document and documents.file_of[target.node] == file):
+                link = Link(first + number, target, lines, mention.marking == Marking.DECLARED)
+                key = link.section, target.node, target.is_document
+                found[key] = _merged(link, found.get(key, link))
+        return list(found.values())
+
+    def _by_path(self, spelling: str, folder: str) -> Target | None:
+        path, place = split_place(spelling)
+        known = self._files.get(posixpath.basename(path), {})
+        exact = (posixpath.normpath(posixpath.join(own, path)).lstrip("/") for own in (folder, ""))
+        found, confidence = [own for own in exact if own in known][:1], Confidence.EXTRACTED
+        if not found:
+            found = [own for own in known if own.endswith(f"/{path}")]
+            confidence = Confidence.INFERRED
+        if len(found) != 1:
+            return None
+        tree, file = known[found[0]]
+        first = int(tree.first_nodes[file])
+        if confidence == Confidence.INFERRED and tree.in_tests[first]:
+            return None
+        symbols = enumerate(tree.symbols_in(file) if place else ())
+        named = next((number for number, own in symbols if own.name == place), 0)
+        return Target(first + named, confidence, tree is self._documents)
+
+    def _by_name(self, mention: Mention) -> Target | None:
+        if mention not in self._targets:
+            nodes = next(filter(None, self._readings(mention)), [])
+            is_sure = len(nodes) == 1
+            self._targets[mention] = Target(nodes[0], Confidence.INFERRED) if is_sure else None
+        return self._targets[mention]
+
+    def _readings(self, mention: Mention) -> Iterator[list[int]]:
+        """What it may mean, in the order that Sphinx would look."""
+        spelling, marking, within = mention
+        if not (candidates := self._named(key_of(mention))):
+            return
+        module, _, owner = within.partition(" ")
+        for prefix in dict.fromkeys([f"{module}.{owner}".strip("."), module, owner, ""]):
+            if "." in (name := f"{prefix}.{spelling}" if prefix else spelling):
+                yield [own.node for own in candidates if _is_called(own, name)]
+                yield [own.node for own in candidates if _is_exported_as(own, name)]
+        if "." not in spelling:
+            rivals = [own for own in candidates if own.name]
+            outer = [own for own in rivals if "." not in own.name]
+            if len(outer) == 1 and spelling[0].isupper():  # a class, and not its constructor
+                rivals = outer
+            if all(own.is_plain or marking != Marking.QUOTED for own in rivals):
+                yield [own.node for own in rivals]
+
+    def _named(self, name: str) -> list[_Candidate]:
+        """Documents do not speak of tests, or of what is local to a function."""
+        if name not in self._candidates:
+            graph, found = self._graph, self._candidates.setdefault(name, [])
+            for node in self._names.named(name):
+                parent = graph.parents.item(node)
+                if graph.in_tests.item(node) or (parent >= 0 and _is_function(graph, parent)):
+                    continue
+                symbol, module = graph.symbol(node), f".{module_of(graph.path(node))}."
+                is_plain = symbol.kind in ("class", "function", "type") or name.isupper()
+                found.append(_Candidate(node, module, symbol.name, is_plain))
+        return self._candidates[name]
+
+    @cached_property
+    def _files(self) -> dict[str, dict[str, tuple[Tree, int]]]:
+        """By their names, and then their paths."""
+        files: dict[str, dict[str, tuple[Tree, int]]] = defaultdict(dict)
+        for tree in (self._graph, self._documents):
+            for file, path in enumerate(tree.paths):
+                files[path.rpartition("/")[2]][path] = tree, file
+        return files
+
+
+def _is_function(graph: CodeGraph, node: int) -> bool:
+    return graph.symbol(node).kind in ("function", "method")
+
+
+def _is_called(candidate: _Candidate, name: str) -> bool:
+    return (candidate.module + candidate.name).rstrip(".").endswith(f".{name}")
+
+
+def _is_exported_as(candidate: _Candidate, name: str) -> bool:
+    """A package often exports what one of its modules defines, as with flask.Flask."""
+    package = name.removesuffix(f".{candidate.name}")
+    return package != name and f".{package}." in candidate.module
+
+
+def _merged(link: Link, other: Link) -> Link:
+    lines, is_declared = sorted({*link.lines, *other.lines}), link.is_declared or other.is_declared
+    return Link(link.section, min(link.target, other.target), lines, is_declared)
