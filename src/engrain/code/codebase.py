@@ -62,8 +62,9 @@ class Snapshot:
         graph = CodeGraph(index, before.graph if before else None)
         lookup = Lookup(graph, root, index.summary.skipped)
         locator = Locator(index, graph, lookup.names, before.locator if before else None)
-        documents = Library(index, graph, lookup, before.documents if before else None)
-        return cls(index, graph, lookup, Uses(graph), locator, documents)
+        uses = Uses(graph)
+        documents = Library(index, uses, lookup, before.documents if before else None)
+        return cls(index, graph, lookup, uses, locator, documents)
 
     @cached_property
     def evidence(self) -> Evidence:

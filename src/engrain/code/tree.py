@@ -58,6 +58,10 @@ class Tree:
     def __len__(self) -> int:
         return len(self.file_of)
 
+    def __bool__(self) -> bool:
+        """An empty one is not the same as none."""
+        return True
+
     def symbol(self, node: int) -> Symbol:
         file: int = self.file_of.item(node)
         return self.symbols_in(file)[node - self.first_nodes.item(file)]

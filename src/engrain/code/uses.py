@@ -79,6 +79,10 @@ class Uses:
     def overriding(self, node: int) -> list[int]:
         return self._closure(node, Relation.OVERRIDES, upwards=False)
 
+    def ancestors(self, node: int) -> list[int]:
+        """The bases of a class, the nearest first."""
+        return self._closure(node, Relation.INHERITS, upwards=True)
+
     def may_dispatch(self, call: Edge) -> bool:
         """An override that calls what it overrides means that very method, as with `super`."""
         return call.target not in self.overridden(call.source)
@@ -86,7 +90,7 @@ class Uses:
     def constructors(self, node: int) -> list[int]:
         """Those that run when a class is called: its own, or else its nearest ancestor's."""
         if self.graph.symbol(node).kind == "class":
-            for owner in (node, *self._closure(node, Relation.INHERITS, upwards=True)):
+            for owner in (node, *self.ancestors(node)):
                 if own := [n for n in self.members(owner) if self._has(n, Traits.CONSTRUCTOR)]:
                     return own
         return []

@@ -16,6 +16,8 @@ from engrain.context.prose import Prose
 from engrain.context.request import Request, too_small
 from engrain.context.worth import is_noise, worth
 
+SPARE = 0.1  # of the budget: less is not worth packing again for
+
 _Options = dict[Piece, Option]
 _TOO_WEAK = "too weak a match for its size"
 
@@ -93,12 +95,19 @@ class Assembly:
         return min(piece, self._forms(piece).line(piece), key=lambda own: len(own.text))
 
     def _packed(self, room: int) -> Basket:
+        """What nothing else can use goes to prose, beyond its share."""
+        basket = self._filled(room, 0)
+        if self._prose and self._prose.deserves_spare_room and basket.room > SPARE * room:
+            return self._filled(room, basket.room)
+        return basket
+
+    def _filled(self, room: int, spare: int) -> Basket:
         basket = Basket(self._count, room)
         for reserve in self._offers.reserves:
             self._reserve(basket, reserve)
         self._focus(basket)
         room = basket.room - basket.opening_cost(Layer.CODE)
-        self._compete(basket, self._offers.competing(basket.pieces, room))
+        self._compete(basket, self._offers.competing(basket.pieces, room, spare))
         return basket
 
     def _compete(self, basket: Basket, items: list[Forms]) -> None:

@@ -34,8 +34,7 @@ class DocumentPieces:
         """The focus is of documents and sections."""
         self.part, self._library, self._found, self._focus = part, code.documents, found, focus
         self.in_focus = {own for node in focus for own in self._library.under(node)}
-        self.best = float(found.scores.max(initial=0))
-        least = least_offered(self.best)
+        self.best, least = found.clarity, least_offered(found.scores.max(initial=0))
         self.considered: Ints = np.flatnonzero(found.scores >= least)
 
     def why(self, node: int) -> str:

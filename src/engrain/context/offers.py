@@ -68,9 +68,8 @@ class Offers:
         self.focus = (
             code.focused(lambda text: count(text) <= share * request.budget) if code else []
         )
-        self._prose, best_symbol = prose, code.best if code else 0
+        self._prose = prose
         self.focus += prose.sections.focused() if prose else []
-        self._described = list(prose.competing(best_symbol, request.budget, count)) if prose else []
 
         self._notes, self._noted = notes, set[tuple[int, int]]()
         constraints = [(part, node) for part in memories for node in part.constraints().tolist()]
@@ -100,16 +99,17 @@ class Offers:
         recalled = map(self.forms, self._merged(ranked))
         self._recalled = list(self._leading(recalled, LEAST_MEMORIES, OFFERED_BUDGETS))
 
-    def competing(self, packed: Sequence[Piece], room: int) -> list[Forms]:
-        """What may yet go in beside these pieces, the best first."""
+    def competing(self, packed: Sequence[Piece], room: int, spare: int) -> list[Forms]:
+        """What may yet go in beside these pieces, the best first. Prose may have `spare` more."""
         nodes = {piece.node for piece in packed}
-        items = [
-            forms for forms in (*self._recalled, *self._described) if forms[0].node not in nodes
-        ]
+        items = [forms for forms in self._recalled if forms[0].node not in nodes]
         if self._code:
             source = self._code.competing(Taken(packed), lambda text: self._count(text) <= room)
             items += islice(source, LEADERS)
             items += self._leading(source, LEAST_SYMBOLS, OFFERED_SOURCE)
+        if self._code and self._prose:
+            share = self._prose.share(self._code.best) * self._request.budget
+            items += self._prose.competing(min(share + spare, room), self._count)
         return sorted(items, key=lambda forms: -forms[0].score)
 
     def forms(self, memory: Piece) -> Forms:

@@ -11,6 +11,7 @@ from engrain.context.layers import Forms
 from engrain.context.remark_pieces import RemarkPieces
 from engrain.context.worth import prose_share
 
+WORTH_SPARE_ROOM = 0.45  # beside a task, a weaker match would only be padding
 MISFITS = 10
 
 
@@ -19,6 +20,7 @@ class Prose:
         self, sections: DocumentPieces, remarks: RemarkPieces, *, is_question: bool
     ) -> None:
         self.sections, self.remarks, self._is_question = sections, remarks, is_question
+        self._best = max(sections.best, remarks.best)
 
     @property
     def candidates(self) -> int:
@@ -31,14 +33,17 @@ class Prose:
         yield from self.sections.pulls(by_words=self._is_question).items()
         yield from self.remarks.pulls().items()
 
-    def competing(
-        self, best_symbol: float, budget: int, count: Callable[[str], int]
-    ) -> Iterator[Forms]:
-        """The best, as far as their share of the budget goes."""
-        best = max(self.sections.best, self.remarks.best)
-        room, misfits = budget * prose_share(best, best_symbol, is_question=self._is_question), 0
-        sources = self.sections.competing(), self.remarks.competing()
-        for forms in heapq.merge(*sources, key=lambda own: -own[0].score):
+    @property
+    def deserves_spare_room(self) -> bool:
+        return bool(self.candidates) and (self._is_question or self._best >= WORTH_SPARE_ROOM)
+
+    def share(self, best_symbol: float) -> float:
+        return prose_share(self._best, best_symbol, is_question=self._is_question)
+
+    def competing(self, room: float, count: Callable[[str], int]) -> Iterator[Forms]:
+        """The best, as far as they could all be shown in this room."""
+        sources, misfits = (self.sections.competing(), self.remarks.competing()), 0
+        for forms in heapq.merge(*sources, key=lambda own: -own[0].score) if room else ():
             if fitting := tuple(piece for piece in forms if count(piece.text) <= room):
                 room -= count(fitting[0].text)
                 yield fitting

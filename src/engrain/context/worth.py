@@ -1,7 +1,7 @@
 """What each item is worth to the packer: roughly, the chance that the reader will need it.
 
-Scores rank memories among memories and symbols among symbols, but compare only loosely between
-the two. So each sort gets a stake from how well its best item matches, and shares it out.
+Scores rank memories, symbols and prose each among their own sort, but compare only loosely
+between sorts. So each gets a stake from how well its best item matches, and shares it out.
 """
 
 from __future__ import annotations
@@ -9,6 +9,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from engrain.code.search import SHARPNESS
 from engrain.context.layers import Forms, Piece
@@ -29,8 +31,12 @@ _MEMORY = _Sort(clear=0.3, doubt=2, sharpness=3, crowding=0.2)
 _CODE = _Sort(clear=0.7, doubt=16, sharpness=SHARPNESS, crowding=0)
 _PROSE = _Sort(clear=0.8, doubt=3, sharpness=4, crowding=0.3)
 
-PROSE_BESIDE_A_TASK, PROSE_BESIDE_A_QUESTION, PROSE_ALONE = 0.06, 0.35, 0.9
-"""The most of the budget that prose may take where code matches clearly, and where none does."""
+# The most of the budget that prose may take beside clear code, by the score of its best item. A
+# task is done in the code, however well a document describes it.
+_PROSE_SCORES = (0.6, 0.7, 1.0, 1.5)
+_BESIDE_A_TASK = (0, 0.06, 0.06, 0.3)
+_BESIDE_A_QUESTION = (0.35, 0.35, 0.35, 0.45)
+_PROSE_ALONE = 0.9
 
 FAINT, FAINT_CODE = 0.11, 0.5
 """A memory under the first is left out if code scores the second: it would always fit."""
@@ -62,10 +68,10 @@ def worth(items: Sequence[Forms], best_symbol: float) -> list[list[int]]:
 
 
 def prose_share(best_prose: float, best_symbol: float, *, is_question: bool) -> float:
-    """A task is done in the code, however well a document describes it."""
-    least = PROSE_BESIDE_A_QUESTION if is_question else PROSE_BESIDE_A_TASK
+    shares = _BESIDE_A_QUESTION if is_question else _BESIDE_A_TASK
+    least = float(np.interp(best_prose, _PROSE_SCORES, shares))
     lead = min(max(1 - best_symbol / min(best_prose or 1, _CODE.clear), 0), 1)
-    return least + (PROSE_ALONE - least) * lead
+    return least + (_PROSE_ALONE - least) * lead
 
 
 def _sort_of(piece: Piece) -> _Sort:

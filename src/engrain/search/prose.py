@@ -12,8 +12,9 @@ from engrain.search.lexical import LexicalIndex
 TITLE = 0.6
 """What a match in the titles counts for, beside one in the text."""
 
-FULL = 2.0
-"""A full match scores this many times a text that has each telling term once."""
+FULL, MANY = 2.0, 500
+"""Among so many texts, a full match scores this many times a text that has each telling term once.
+Among fewer, less will do, as a match is less likely to be chance."""
 
 FAINT, NEAR_THE_BEST = 0.25, 0.6
 """A text is worth showing if it scores the first, and the second times the best."""
@@ -40,5 +41,6 @@ def prose_scores(
         worth = weight * np.log1p(len(texts) / (len(holders) + 1))
         held[np.concatenate([holders, named])] += worth
         total += worth
-    found: Floats = scores / (FULL * in_texts.ideal or 1) * np.sqrt(held / (total or 1))
+    full = FULL * min(np.log(len(texts) + 2) / np.log(MANY), 1)
+    found: Floats = scores / (full * in_texts.ideal or 1) * np.sqrt(held / (total or 1))
     return found

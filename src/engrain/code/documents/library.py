@@ -14,9 +14,9 @@ from engrain.base.text import one_line
 from engrain.code.cache import Index
 from engrain.code.documents.linking import Link, Linking
 from engrain.code.documents.markups import markup_of
-from engrain.code.graph import CodeGraph
 from engrain.code.lookup import Lookup
 from engrain.code.tree import Tree
+from engrain.code.uses import Uses
 
 HISTORY = 0.6
 """What a changelog or a test's document counts for: it says how things were, or might be."""
@@ -27,11 +27,9 @@ _AT_LINE = re.compile(r"(.+?):([0-9]{1,9})(?:-[0-9]+)?")
 
 
 class Library(Tree):
-    def __init__(
-        self, index: Index, graph: CodeGraph, lookup: Lookup, before: Library | None
-    ) -> None:
+    def __init__(self, index: Index, uses: Uses, lookup: Lookup, before: Library | None) -> None:
         super().__init__(index, before, of_documents=True)
-        self._lookup, self.links = lookup, Linking(self, graph, lookup.names)
+        self._lookup, self.links = lookup, Linking(self, uses, lookup.names)
 
     @cached_property
     def weights(self) -> Floats:

@@ -16,6 +16,7 @@ from engrain.code.documents.mentions import Marking, Mention, key_of, split_plac
 from engrain.code.graph import CodeGraph
 from engrain.code.names import NameIndex
 from engrain.code.tree import Tree, module_of
+from engrain.code.uses import Uses
 from engrain.graph.relations import Confidence
 from engrain.search.terms import hashed
 
@@ -44,8 +45,8 @@ class _Candidate(NamedTuple):
 
 
 class Linking:
-    def __init__(self, documents: Tree, graph: CodeGraph, names: NameIndex) -> None:
-        self._documents, self._graph, self._names = documents, graph, names
+    def __init__(self, documents: Tree, uses: Uses, names: NameIndex) -> None:
+        self._documents, self._graph, self._uses, self._names = documents, uses.graph, uses, names
         self._candidates: dict[str, list[_Candidate]] = {}
         self._targets: dict[Mention, Target | None] = {}
 
@@ -118,8 +119,13 @@ class Linking:
             if "." in (name := f"{prefix}.{spelling}" if prefix else spelling):
                 yield [own.node for own in candidates if _is_called(own, name)]
                 yield [own.node for own in candidates if _is_exported_as(own, name)]
-        if "." not in spelling:
-            rivals = [own for own in candidates if own.name]
+        if "." in spelling:
+            holder = self._by_name(Mention(spelling.rpartition(".")[0], Marking.SHAPED, within))
+            for base in self._uses.ancestors(holder.node) if holder else ():
+                yield [own.node for own in candidates if self._graph.parents[own.node] == base]
+        else:
+            package = f".{module.partition('.')[0]}." if module else "."
+            rivals = [own for own in candidates if own.name and package in own.module]
             outer = [own for own in rivals if "." not in own.name]
             if len(outer) == 1 and spelling[0].isupper():  # a class, and not its constructor
                 rivals = outer

@@ -38,7 +38,8 @@ def markup_of(path: str) -> str | None:
         return None
     if markup == MARKDOWN or name.startswith("README"):
         return markup
-    return None if is_test(path) or (markup == TEXT and _FOR_PROGRAMS.search(path)) else markup
+    is_for_a_program = markup == TEXT and (_FOR_PROGRAMS.search(path) or language_of(stem))
+    return None if is_test(path) or is_for_a_program else markup
 
 
 def reader_of(path: str) -> str | None:

@@ -36,7 +36,9 @@ _SPAN = re.compile(
 )
 _LINK = re.compile(r"(?:\]\(<?|^ {0,3}\[[^\]]{1,200}\]: +<?|href=\")([^\s()<>\"]{1,300})")
 _ADDRESS = re.compile(r"(?:://|@)\S*")
-_HINT = re.compile(r"_|[a-z][A-Z]|\w[./]\w|\(\)|\w::\w")
+_HINT = re.compile(  # it starts with one class of characters, which makes a search far quicker
+    r"[_A-Z./:(](?:(?<=_)|(?<=[a-z][A-Z])|(?<=\w[./]|::)\w|(?<=\()\))"
+)
 _WORD = re.compile(r"[\w$./:#-]+(?:\(\))?")
 _NAME = re.compile(r"[^\W\d][\w$]*(?:\.[^\W\d][\w$]*)*")
 _SEPARATORS = re.compile(r"::|->|\\|(?<=\w)#")

@@ -38,10 +38,14 @@ class SectionFindings:
             of_files = FILE_NAME * words.file_names.search(terms).scores[library.file_of]
             scores = prose_scores(terms, words.bodies, words.names, of_files)
         self._naming = {link.section: link for link in library.naming(focus)[:_NAMING]}
+        weights = library.weights * (library.measures["characters"] > 0)
+        weights = weights if within is None else weights * within
+        by_words = rounded(scores * weights)
         for place, section in enumerate(self._naming):
             scores[section] += NAMES_THE_FOCUS * EACH_FURTHER**place
-        scores *= library.weights * (library.measures["characters"] > 0)
-        self.scores: Floats = rounded(scores if within is None else scores * within)
+        self.scores: Floats = rounded(scores * weights)
+        self.clarity = float((by_words if terms else self.scores).max(initial=0))
+        """The best score, by the question's words if it has any."""
 
     def why(self, node: int) -> str:
         library, words = self._library, self._wording.words
