@@ -171,6 +171,7 @@ def test_an_export_inside_the_project_is_not_indexed(tmp_path):
     with project(tmp_path, WITH_DESIGN) as engine:
         before = engine.update().code.content_root
         engine.export("obsidian", tmp_path / "vault")
+        write(tmp_path, {"saved.txt": engine.build_context("vat").text, "next.txt": ""})
         assert engine.update().code.content_root == before
 
 
@@ -269,8 +270,8 @@ _LINES = ["", "# A", "## A", "A", "===", "---", "```", "a::", "   b", ".. _x:", 
 @settings(max_examples=150)
 @given(st.sampled_from(MARKUPS), st.lists(st.sampled_from(_LINES), max_size=25))
 def test_sections_have_their_own_names_and_lines(markup, lines):
-    symbols = read_document(markup, "\n".join(lines).encode()).symbols()
+    symbols = read_document(markup, "\n".join([*lines, "."]).encode()).symbols()
     shown = [n for own in symbols for a, b in own.passages for n in range(a, b + 1)]
     assert shown == sorted(set(shown))
     assert len({own.name for own in symbols}) == len(symbols)
-    assert all(1 <= own.start_line <= own.end_line <= max(len(lines), 1) for own in symbols)
+    assert all(1 <= own.start_line <= own.end_line <= len(lines) + 1 for own in symbols)

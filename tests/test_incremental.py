@@ -6,7 +6,6 @@ The checkouts start as mixtures of the language tests' cases, and are then chang
 import random
 import re
 import shutil
-from functools import cache
 from importlib import import_module
 from pathlib import PurePosixPath
 
@@ -14,8 +13,8 @@ import pytest
 from helpers import graph_of, project, write
 from linking import files_of
 
-from engrain.code.extractor import Extractor
-from engrain.code.languages import LANGUAGES, language_of
+from engrain.code import worker
+from engrain.code.languages import language_of
 from engrain.code.workers import Workers
 
 MIXES = ["c go php", "csharp python ruby", "groovy java kotlin", "javascript rust scala"]
@@ -180,15 +179,10 @@ def check_updates(scratch, editor, steps):
     assert (kept / ".engrain" / "graph.json").read_bytes() == expected[0]
 
 
-@cache
-def extractor(language):
-    return Extractor(LANGUAGES[language])
-
-
 def extract_in_process(workers, tasks, at_most):
     """Starting processes would be most of the cost of each build."""
     for ticket, task in tasks:
-        yield ticket, extractor(task.language).extract(task.source)
+        yield ticket, worker.extract(task)
 
 
 @pytest.mark.parametrize("mix", MIXES)

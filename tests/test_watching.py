@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 from daemons import found, result, start, status, until
-from helpers import git, project, write
+from helpers import WORDS, git, project, write
 from test_incremental import Editor, check_out
 
 from engrain.code import watcher
@@ -105,7 +105,7 @@ def test_at_the_limit_of_watches_it_polls_and_says_so(shop, monkeypatch):
         until(lambda: resident.status().watching == "polling")
         assert resident.status().why_polling == "OS file watch limit reached."
         write(shop, {"new.py": "def duty(): ..."})
-        until(lambda: resident.engine(None, embeds=False).query("duty").symbols)
+        until(lambda: resident.engine(None, WORDS).query("duty").symbols)
 
 
 def test_after_random_changes_it_answers_as_a_clean_build_does(shop):

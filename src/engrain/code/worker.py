@@ -12,6 +12,7 @@ from msgspec.msgpack import Decoder, encode
 from engrain.base.frames import read_frame, write_frame
 from engrain.code.documents.markups import MARKUPS
 from engrain.code.documents.reader import read_document
+from engrain.code.extraction import Extraction
 from engrain.code.extractor import Extractor
 from engrain.code.languages import LANGUAGES
 from engrain.code.linker import Linker
@@ -21,6 +22,12 @@ from engrain.code.tasks import Extract, Link, Load
 @cache
 def _extractor(language: str) -> Extractor:
     return Extractor(LANGUAGES[language])
+
+
+def extract(task: Extract) -> Extraction | str:
+    if task.language in MARKUPS:
+        return read_document(task.language, task.source)
+    return _extractor(task.language).extract(task.source)
 
 
 def main() -> None:
@@ -39,10 +46,8 @@ def main() -> None:
             try:
                 if isinstance(task, Link):
                     results.append(linker.link(task.path))
-                elif task.language in MARKUPS:
-                    results.append(read_document(task.language, task.source))
                 else:
-                    results.append(_extractor(task.language).extract(task.source))
+                    results.append(extract(task))
             except Exception as error:  # one file must not cost the others
                 results.append(f"the parser failed: {type(error).__name__}")
             gc.collect(0)

@@ -13,7 +13,9 @@ from engrain.service.operation import Operation, Workplace, about
 Budget = Annotated[int, about("the most tokens in the reply", "N")]
 Symbol = Annotated[str, about("such as Class.method, pkg.mod.name, a file or path:line")]
 Pin = Annotated[str | None, about("refuse if the code no longer has this hash", "HASH")]
-Kind = Literal["file", "module", "class", "function", "method", "type", "variable"]
+Kind = Literal[
+    "file", "module", "class", "function", "method", "type", "variable", "document", "section"
+]
 
 Result = TypeVar("Result", bound=Answer)
 

@@ -9,7 +9,7 @@ from engrain.code.testfiles import is_test
 
 MARKDOWN, RESTRUCTURED, TEXT = MARKUPS = "Markdown", "reStructuredText", "Text"
 
-DATA, EXPORT = NOT_DOCUMENTS = "Text data", "Engrain's exports"
+DATA, EMPTY, EXPORT = NOT_DOCUMENTS = "Text data", "Empty documents", "Engrain's output"
 """What a file may turn out to be once it is read. Such files are counted, and not listed."""
 
 _BY_SUFFIX = {
@@ -22,7 +22,7 @@ _LICENCE = re.compile(r"(?i:licen[cs]e|copying|notice)(?:-[^/]*)?\.\w+")
 _FOR_PROGRAMS = re.compile(
     r"""(?:^|/) (?:
         (?:requirements | templates | [^/]+\.(?:egg|dist)-info) / .*
-      | (?:[^/]*[-_.])? (?:requirements | constraints) (?:[-_.][^/]*)? \.txt
+      | (?:[^/]*[-_.])? (?:requirements | constraints | queries) (?:[-_.][^/]*)? \.txt
       | (?:CMakeLists | robots) \.txt
     )$""",
     re.VERBOSE,

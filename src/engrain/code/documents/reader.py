@@ -27,7 +27,11 @@ SECTION_CHARACTERS = 2400
 
 _TITLE_CHARACTERS = 120
 _SAMPLED_LINES, _LEAST_SAMPLE = 400, 30
-_EXPORT = re.compile(r"(?:---\n|<!-- )engrain: ")
+_EXPORT = re.compile(  # a note of a vault, a report, or a context that was saved
+    r"(?:---\n|<!-- )engrain: "
+    r"|## Code\n- (?:\S+:\d|\[summary of |\[concept in )"
+    r"|## (?:Identity|Constraints|Environment|Skills|Facts|Conversation)\n- \[\d{4}-\d\d-\d\d"
+)
 _TITLE_MARKUP = re.compile(r"\]\([^)]*\)|\{#[^}]*\}$|:[\w:]+:(?=`)|</?\w+(?: [^<>]*)?/?>|[`*\[]")
 _LABEL = re.compile(r"\s*(?:\.\. _[^:]*:\s*)?")
 _WORDS_IN_A_ROW = re.compile(r"[^\W\d_] [^\W\d_]+ [^\W\d_]|[^\x00-\u0dff]{6}")
@@ -44,6 +48,8 @@ def read_document(markup: str, data: bytes) -> Extraction | str:
     text = decode(data)
     if "\0" in text:
         return markups.DATA if markup == markups.TEXT else "binary"
+    if not text.strip():
+        return markups.EMPTY
     if _EXPORT.match(text):
         return markups.EXPORT
     lines = text.split("\n")
