@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import pytest
 from helpers import graph_of, project
-from test_incremental import CASES, extract_in_process, extractor
+from test_incremental import CASES, extract_in_process
 
 from engrain.code import classes, indexer
 from engrain.code.languages import LANGUAGES, language_of
 from engrain.code.linker import Linker
+from engrain.code.worker import extractor
 from engrain.code.workers import Workers
 
 

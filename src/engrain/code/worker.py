@@ -20,14 +20,14 @@ from engrain.code.tasks import Extract, Link, Load
 
 
 @cache
-def _extractor(language: str) -> Extractor:
+def extractor(language: str) -> Extractor:
     return Extractor(LANGUAGES[language])
 
 
 def extract(task: Extract) -> Extraction | str:
     if task.language in MARKUPS:
         return read_document(task.language, task.source)
-    return _extractor(task.language).extract(task.source)
+    return extractor(task.language).extract(task.source)
 
 
 def main() -> None:
