@@ -32,7 +32,7 @@ def of_markdown(text: str) -> Layout:
     skipped = matter[0].count("\n") if matter else 0
     body = text[matter.end() :] if matter else text
     layout, samples = Layout(skipped + 1, [], []), set[int]()
-    tokens = _parser().parse(body)
+    tokens = _parser().parse(body.replace("\xa0", " "))
     for place, token in enumerate(tokens):
         first, end = (line + skipped + 1 for line in token.map or (0, 0))
         if token.type == "heading_open" and not token.level:
