@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from itertools import islice
 
 from engrain.base import checks, moments
@@ -79,7 +79,37 @@ class Records:
                 and (past or self.standing(row) == "current")
             )
 
-        rows = list(islice(filter(matches, range(start + 1, state.frontier + 1)), limit + 1))
+        return self._page(filter(matches, range(start + 1, state.frontier + 1)), limit)
+
+    def latest(
+        self, kinds: Container[str], standings: Container[str], after: str | None, limit: int
+    ) -> Page:
+        """The last written first."""
+        state, limit = self.state, checks.number("limit", limit, 1, MAX_PAGE)
+        start = state.frontier + 1 if after is None else self._access.position(state, after)
+        matching = (
+            row
+            for row in range(start - 1, 0, -1)
+            if (entry := state.entries[row]) is not None
+            and kind_of(entry) in kinds
+            and self._access.lists(entry, ())
+            and self.standing(row) in standings
+        )
+        return self._page(matching, limit)
+
+    def dependents(self, identifier: str) -> list[Memory]:
+        """All that rests on a memory, the nearest first."""
+        state = self.state
+        found = [self._access.position(state, identifier)]
+        seen = set(found)
+        for row in found:
+            fresh = sorted(set(state.dependents.get(row, ())) - seen)
+            found += fresh
+            seen.update(fresh)
+        return [self.record(row) for row in found[1:] if self._access.knows(state.entries[row])]
+
+    def _page(self, matching: Iterable[int], limit: int) -> Page:
+        rows = list(islice(matching, limit + 1))
         following = memory_id(rows[limit - 1]) if len(rows) > limit else None
         return Page(items=tuple(map(self.record, rows[:limit])), next=following)
 

@@ -18,6 +18,7 @@ from engrain.base.files import path_of
 from engrain.base.progress import Progress
 from engrain.code.checkout import Checkout
 from engrain.code.codebase import CodeView, Snapshot
+from engrain.code.graph import CodeGraph
 from engrain.code.live import LiveCodebase
 from engrain.config import Config
 from engrain.context.briefing import Briefing, reminders
@@ -27,8 +28,11 @@ from engrain.context.results import Context
 from engrain.engine import Engine
 from engrain.export import graph_json
 from engrain.export.files import refresh_exports
+from engrain.memory.records import Records
+from engrain.memory.results import Page
 from engrain.questions.results import Explanation
 from engrain.status import DaemonStatus, Status
+from engrain.ties.reading import marked
 
 OPEN_STORES = 16
 
@@ -67,6 +71,15 @@ class HostedEngine(Engine):
 
     def reminders(self, prompt: str, budget: int, session: str, given: set[str]) -> Briefing:
         return reminders(self._request(prompt, budget, session), self._vantage, given, self._ready)
+
+    def code_graph(self) -> CodeGraph:
+        return self._code("The map", None).graph
+
+    def listed(self, read: Callable[[Records], Page]) -> Page:
+        """What `read` takes from this namespace, with its ties as they stand in the code."""
+        with self._vantage.records() as records:
+            page = read(records)
+        return changed(page, items=tuple(marked(page.items, self._vantage, self._codebase)))
 
     @property
     def has_lost_its_store(self) -> bool:

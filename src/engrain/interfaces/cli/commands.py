@@ -95,5 +95,23 @@ class Hook(Operation[None], frozen=True, kw_only=True):
     event: Annotated[str, about("SessionStart, UserPromptSubmit, Stop or SessionEnd")]
 
 
-_OWN: tuple[type[Operation[Any]], ...] = (Install, Mcp, Hook, Daemon, Doctor)
+class View(Operation[None], frozen=True, kw_only=True):
+    """Open a local page with a map of the code, the memories, and contexts. Ctrl-C ends it."""
+
+    name = "view"
+    is_local = True
+
+    port: Annotated[int | None, about("listen on this port (default: a free one)", "N")] = None
+    no_open: Annotated[bool, about("print the address, and open no browser")] = False
+
+    def run(self, place: Workplace) -> None:
+        from engrain.interfaces.viewer.serving import serve
+
+        serve(place, self.port, opens=not self.no_open)
+
+    def show(self, result: None) -> str:
+        return ""
+
+
+_OWN: tuple[type[Operation[Any]], ...] = (View, Install, Mcp, Hook, Daemon, Doctor)
 COMMANDS = OPERATIONS | {command.name: command for command in _OWN}

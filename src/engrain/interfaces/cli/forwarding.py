@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 FAILED = 2
 
-_NOT_FORWARDED = ("daemon", "doctor", "install", "--version")  # a hung daemon must not delay these
+# A hung daemon must not delay these.
+_NOT_FORWARDED = ("daemon", "doctor", "install", "view", "--version")
 
 
 def forward(arguments: list[str]) -> int | None:

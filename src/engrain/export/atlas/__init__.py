@@ -1,0 +1,1 @@
+"""The map of the code: its communities, its hubs, and where each is drawn."""

@@ -1,0 +1,1 @@
+"""`engrain view`: the page, and the operations behind it, served on loopback."""

@@ -1,0 +1,76 @@
+"""Running the viewer until it is interrupted."""
+
+from __future__ import annotations
+
+import os
+import signal
+import socket
+import sys
+import threading
+import webbrowser
+from contextlib import closing, suppress
+from dataclasses import replace
+
+import uvicorn
+
+from engrain.base import checks
+from engrain.base.errors import EngrainError
+from engrain.base.progress import unreported
+from engrain.config import Config
+from engrain.engine import Engine
+from engrain.interfaces.viewer.guard import HOST, Guard
+from engrain.interfaces.viewer.routes import application
+from engrain.service.operation import Workplace
+from engrain.service.resident import Resident
+
+MAX_PORT = 65_535
+PATIENCE_SECONDS = 5
+"""How long a search waits for the model before it goes by words alone."""
+
+
+def serve(place: Workplace, port: int | None, *, opens: bool) -> None:
+    root, config = str(place.checkout().root), Config()
+    with _listening(port) as listener, closing(Resident(root, unreported)) as resident:
+
+        def host() -> Engine:
+            engine = resident.engine(place.store, config)
+            return engine.for_caller(redact=True, patience=PATIENCE_SECONDS)
+
+        host().namespace(place.namespace)  # a bad store or name is refused where the user looks
+        assert resident.code
+        guard = Guard(application(lambda: replace(place, host=host)), listener.getsockname()[1])
+        settings = uvicorn.Config(
+            guard, log_config=None, log_level="error", lifespan="off", ws="none", proxy_headers=False
+        )
+        server = uvicorn.Server(settings)
+        for number in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises them again once it is done
+            signal.signal(number, server.handle_exit)
+        resident.code.start()
+        resident.code.watch()
+        print(guard.address, flush=True)
+        print("The viewer is at that address. Ctrl-C ends it.", file=sys.stderr, flush=True)
+        if opens and _has_screen():
+            threading.Thread(target=_open, args=[guard.invitation], daemon=True).start()
+        server.run([listener])
+
+
+def _listening(port: int | None) -> socket.socket:
+    port = 0 if port is None else checks.number("port", port, 0, MAX_PORT)
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        why = os.strerror(error.errno) if error.errno else error
+        raise EngrainError(
+            f"Port {port} cannot be used: {why}. Name another with --port, or none for a free one."
+        ) from None
+
+
+def _has_screen() -> bool:
+    """Without one, `webbrowser` would start a text browser in this terminal."""
+    names = "BROWSER", "DISPLAY", "WAYLAND_DISPLAY"
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, names))
+
+
+def _open(address: str) -> None:
+    with suppress(webbrowser.Error):
+        webbrowser.open(address)
