@@ -25,6 +25,9 @@ class Format(NamedTuple):
 
 FORMATS = {
     "json": Format("graph.json", "graph_json:chunks"),
+    "html": Format("graph.html", "map_html:chunks"),
+    "svg": Format("graph.svg", "map_svg:chunks"),
+    "report": Format("report.md", "report:chunks"),
     "graphml": Format("graph.graphml", "graphml:chunks"),
     "cypher": Format("graph.cypher", "cypher:chunks"),
     "obsidian": Format("vault", "obsidian:notes", is_vault=True),

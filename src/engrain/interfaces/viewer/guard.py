@@ -59,7 +59,9 @@ class Guard:
         if _is(given, self._ticket) and not self._is_ticket_used:
             self._is_ticket_used = True
             return RedirectResponse(f"/{self._token}/")
-        return _refusal("The token is missing or old. Open the address that `engrain view` printed.")
+        return _refusal(
+            "The token is missing or old. Open the address that `engrain view` printed."
+        )
 
 
 def _is(given: str, secret: str) -> bool:

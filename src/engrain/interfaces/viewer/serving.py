@@ -40,7 +40,12 @@ def serve(place: Workplace, port: int | None, *, opens: bool) -> None:
         assert resident.code
         guard = Guard(application(lambda: replace(place, host=host)), listener.getsockname()[1])
         settings = uvicorn.Config(
-            guard, log_config=None, log_level="error", lifespan="off", ws="none", proxy_headers=False
+            guard,
+            log_config=None,
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
         )
         server = uvicorn.Server(settings)
         for number in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises them again once it is done
