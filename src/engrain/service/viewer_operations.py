@@ -113,9 +113,10 @@ def operation_for_viewer(name: str, values: dict[str, Any]) -> Operation[Any]:
     if name in _SHARED and (strays := sorted(values.keys() - _SHARED[name])):
         raise EngrainError(f"The viewer's {name} takes no '{one_line(strays[0])}'. Leave it out.")
     try:
-        return msgspec.convert(values, _OWN.get(name) or OPERATIONS[name])
+        operation: Operation[Any] = msgspec.convert(values, _OWN.get(name) or OPERATIONS[name])
     except msgspec.ValidationError as error:
         raise EngrainError(f"The arguments of {name} are wrong: {error}.") from None
+    return operation
 
 
 def _hosted(place: Workplace) -> HostedEngine:

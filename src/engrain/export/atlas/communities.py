@@ -39,7 +39,7 @@ def communities_of(
     graph = _affinities(files, paths, usage)
     groups = nx.community.louvain_communities(graph, resolution=RESOLUTION, seed=0)
     found = [sorted(node for node in group if node >= 0) for group in _merged(graph, groups)]
-    return sorted(filter(None, found), key=lambda group: (-len(group), group[0]))
+    return sorted(filter(None, found))
 
 
 def _affinities(
@@ -75,9 +75,9 @@ def _merged(graph: nx.Graph[int], groups: list[set[int]]) -> list[set[int]]:
         if sizes[small] >= least and len(members) <= MOST_COMMUNITIES:
             break
         pulls: dict[int, float] = defaultdict(float)
-        for _, other, weight in graph.edges(sorted(members[small]), data="weight"):
+        for node, other in graph.edges(sorted(members[small])):
             if group_of[other] != small:
-                pulls[group_of[other]] += weight
+                pulls[group_of[other]] += graph[node][other]["weight"]
         closest = max(pulls, key=pulls.__getitem__)  # the folders connect them all
         group_of |= dict.fromkeys(members[small], closest)
         members[closest] |= members.pop(small)

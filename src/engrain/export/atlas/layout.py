@@ -18,8 +18,8 @@ LABEL_CHARACTERS = 26
 _LETTER_WIDTH, _LABEL_HEIGHT, _GAP = 8.0, 34.0, 9.0
 _DOT_GAP, _RIM = 1.8, 7.0
 _DOT_STEP, _DISC_STEP = 1.2, 9.0  # between the places that are tried
-_SLACK = 4  # the area in which dots are tried, beside their own: enough for the loosest packing
-_ASPECT = 1.3
+_SLACK = 1.3  # how far out dots are tried, beside a perfect packing; they need about 1.05
+_ASPECT = 1.7
 _CROWDING = 0.5  # of the room that all need; under 1, so that they spread from a full middle
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _TRIED_AT_ONCE = 256
@@ -27,8 +27,8 @@ _TRIED_AT_ONCE = 256
 
 def packed(radii: Sequence[float]) -> tuple[list[Spot], float]:
     """Dots around the origin, the first in the middle, and the radius of a disc that holds them."""
-    room = _SLACK * sum((radius + _DOT_GAP) ** 2 for radius in radii) / _DOT_STEP**2
-    batches = range(math.ceil(room / _TRIED_AT_ONCE))
+    farthest = _SLACK * math.hypot(*(radius + _DOT_GAP for radius in radii)) + max(radii)
+    batches = range(math.ceil((farthest / _DOT_STEP) ** 2 / _TRIED_AT_ONCE))
     tried = _DOT_STEP * np.concatenate([_spiral(batch) for batch in batches])
     clearance, places = np.full(len(tried), np.inf), np.zeros((len(radii), 2))
     for number, radius in enumerate(radii):
@@ -46,7 +46,7 @@ def spread(radii: Sequence[float], labels: Sequence[str], usage: Sequence[Usage]
     graph: nx.Graph[int] = nx.empty_graph(len(radii))
     most = max((own.edges for own in usage), default=1)
     graph.add_weighted_edges_from((a, b, math.sqrt(edges / most)) for a, b, edges in usage[::-1])
-    wanted = np.array(list(nx.spring_layout(graph, seed=0).values())).round(3)
+    wanted = np.array(list(nx.spring_layout(graph, iterations=30, seed=0).values())).round(3)
     # A loose node flies far off and squeezes the rest, so only the order of distances is kept.
     wanted -= np.median(wanted, axis=0)
     ranks = np.hypot(*wanted.T).argsort(kind="stable").argsort()
@@ -77,7 +77,8 @@ def _settled(wanted: Floats, sizes: Floats) -> Floats:
 def _spiral(batch: int) -> Floats:
     turns = np.arange(batch * _TRIED_AT_ONCE, (batch + 1) * _TRIED_AT_ONCE)
     angles = turns * _GOLDEN_ANGLE
-    return (np.sqrt(turns)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])).round(3)
+    ways = np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.asarray(np.sqrt(turns)[:, None] * ways).round(3)
 
 
 def _spots(places: Floats, radii: Sequence[float]) -> list[Spot]:

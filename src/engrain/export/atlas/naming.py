@@ -54,7 +54,8 @@ def _name(weights: dict[str, float], trunk: str, general: set[str]) -> str:
     first, *others = sorted(parts.values(), key=lambda part: -sum(part.values()))
     is_enough = sum(first.values()) >= ENOUGH * sum(weights.values())
     named = [first] if is_enough else [first, *others[:1]]
-    return " + ".join(_part_name(part, trunk) for part in named)
+    name, *second = (_part_name(part, trunk) for part in named)
+    return " + ".join([name, *(own.removeprefix(f"{_short(home, trunk)}/") for own in second)])
 
 
 def _part_name(part: dict[str, float], trunk: str) -> str:

@@ -17,10 +17,10 @@ from engrain.export.atlas.naming import names_of
 from engrain.export.atlas.results import Atlas, Community, File, Spot, Usage
 from engrain.export.atlas.usage import between_files, between_groups, strongest
 
-MOST_DOTS, MOST_SPOTS = 150, 40
+MOST_DOTS, MOST_SPOTS = 300, 40
 """The files of one community that are drawn in the overview, and with labels in its own map."""
 
-_ROADS_EACH, _FILE_EDGES_EACH = 2, 3
+_ROADS_EACH, _FILE_EDGES_EACH = 2, 2
 _DOT_RADII, _SPOT_RADII = (2.6, 14.0), (6.0, 22.0)
 _COLOURS = (  # of middling lightness, to show on light and on dark
     *("#5b7cfa", "#12a594", "#f0883e", "#c96ad9", "#e5566f", "#4fa83d", "#2b9fe0"),
@@ -95,6 +95,7 @@ class _Survey:
         tests = [file for file, is_test in enumerate(self._is_test) if is_test]
         usage = [own for own in self._usage if not self._is_test[own.source]]
         groups = communities_of(code, self._paths, usage) if code else []
+        groups.sort(key=lambda group: -sum(self._symbols[file] for file in group))
         subjects = subjects_of(tests, self._paths, self._all_usage, groups)
         for group in (*groups, *subjects.values()):
             group.sort(key=lambda file: (-self._users[file], -self._symbols[file]))

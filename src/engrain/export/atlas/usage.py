@@ -19,7 +19,7 @@ def between_files(graph: CodeGraph) -> list[Usage]:
     kept = (source != target) & (links.confidence != Confidence.AMBIGUOUS)
     pairs, counts = np.unique(source[kept] * size + target[kept], return_counts=True)
     return [
-        Usage(*divmod(pair, size), count)
+        Usage(pair // size, pair % size, count)
         for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True)
     ]
 

@@ -3,6 +3,7 @@
 import { fill, h, oneLine } from "./dom.js";
 import { go } from "./route.js";
 import { iconButton } from "./parts.js";
+import { Dots, dotAt } from "./dots.js";
 
 const MARGIN = { side: 28, top: 60, bottom: 52 };
 const MOST_FITTED_ZOOM = 1.3;
@@ -38,7 +39,6 @@ function stylesheet() {
       "font-size": 14,
       "font-weight": 500,
     },
-    ".dot": { "z-index": 2 },
     ".box": {
       shape: "round-rectangle",
       width: "data(width)",
@@ -57,7 +57,7 @@ function stylesheet() {
       "target-arrow-color": soft,
       "target-arrow-shape": "triangle",
       "arrow-scale": 0.7,
-      opacity: 0.3,
+      opacity: 0.35,
       events: "no",
     },
     "edge[bends]": {
@@ -78,6 +78,7 @@ function stylesheet() {
 export class Drawing {
   #graph;
   #lit;
+  #dots = new Dots();
   #tip = h("div.tip", { "aria-live": "polite" });
   #surface = h("div.surface", {
     tabindex: 0,
@@ -90,6 +91,7 @@ export class Drawing {
   element = h(
     "div.drawing",
     this.#surface,
+    this.#dots.element,
     this.#tip,
     h(
       "div.zoom",
@@ -106,6 +108,7 @@ export class Drawing {
       this.#graph.elements().remove();
       this.#graph.add(elements);
     });
+    this.#dots.take(this.#graph);
     this.#fit();
   }
 
@@ -140,6 +143,8 @@ export class Drawing {
       boxSelectionEnabled: false,
     });
     graph.on("mouseover", "node", ({ target }) => this.#light(target));
+    graph.on("mousemove", ".disc", ({ target, position }) => this.#tell(target, dotAt(target, position)));
+    graph.on("render", () => this.#dots.paint(graph));
     graph.on("mouseout viewport", () => this.#light(null));
     graph.on("tap", "node[href]", ({ target }) => go(target.data("href")));
     addEventListener("themechange", () => graph.style(stylesheet()));
@@ -149,7 +154,7 @@ export class Drawing {
 
   #fit() {
     const graph = this.#graph.resize();
-    const box = graph.nodes().not(".dot").boundingBox();
+    const box = graph.nodes().boundingBox();
     const width = graph.width() - 2 * MARGIN.side;
     const height = graph.height() - MARGIN.top - MARGIN.bottom;
     if (width <= 0 || height <= 0 || !box.w) return;
@@ -160,12 +165,18 @@ export class Drawing {
   }
 
   #light(node) {
+    if (node?.id() === this.#lit?.id()) return;
     this.#lit?.connectedEdges().union(this.#lit).removeClass("lit");
     this.#lit = node;
     this.#surface.classList.toggle("pointing", Boolean(node));
-    fill(this.#tip, node && [h("b", oneLine(node.data("title"))), oneLine(node.data("note"))]);
+    node?.connectedEdges().union(node).addClass("lit");
+    this.#tell(node);
+  }
+
+  #tell(node, dot) {
+    const notes = [node?.data("note"), dot?.note].filter(Boolean).map((note) => h("div", oneLine(note)));
+    fill(this.#tip, node && [h("b", oneLine(node.data("title"))), notes]);
     if (!node) return;
-    node.connectedEdges().union(node).addClass("lit");
     const { x, y } = node.renderedPosition();
     const half = this.#tip.offsetWidth / 2;
     const top = y - node.renderedHeight() / 2 - this.#tip.offsetHeight - 10;
@@ -174,7 +185,7 @@ export class Drawing {
   }
 
   #step(across, down) {
-    const stops = this.#graph.nodes("[href]").not(".dot");
+    const stops = this.#graph.nodes("[href]");
     const from = this.#lit?.position();
     const cost = (node) => {
       const [x, y] = [node.position("x") - from.x, node.position("y") - from.y];

@@ -57,7 +57,7 @@ function actions({ id, status }, isFact, resting, changed) {
   async function act(operation, values, said) {
     try {
       toast(said(await ask(operation, values)));
-      changed();
+      await changed();
     } catch (error) {
       toast(error.message);
     }

@@ -52,7 +52,7 @@ const SHELVES = {
   },
   review: {
     title: "Review",
-    page: async () => paged(await toReview()),
+    page: async (review) => paged(await review),
     empty: () => ["Nothing to review", "A memory comes here when its code or a premise changes."],
   },
   skills: {
@@ -78,6 +78,7 @@ export class MemoryView {
   title = "Memory";
   #status;
   #listed;
+  #review;
   #toReview = 0;
   #tabs = h("div.shelves");
   #list = h("div.pane.list");
@@ -100,12 +101,12 @@ export class MemoryView {
     this.#showTabs();
     const detail = load(this.#detail, () =>
       route.id
-        ? memoryDetail(route.id, linkTo, () => this.#refresh())
+        ? memoryDetail(route.id, linkTo, async () => this.notice(await ask("status")))
         : emptyState("Choose a memory", "Its history, its code and what rests on it show here."),
     );
     if (this.#listed !== shelf) {
       this.#listed = shelf;
-      this.#countReview();
+      this.#review ??= this.#counted(toReview());
       await load(this.#list, () => this.#cards(SHELVES[shelf], linkTo));
     }
     const cards = [...this.#list.querySelectorAll(".card")];
@@ -132,15 +133,20 @@ export class MemoryView {
   }
 
   async #refresh() {
-    this.#listed = null;
+    this.#listed = this.#review = null;
     if (this.element.hidden) return;
     await this.show(here());
     if (document.activeElement === document.body) this.#list.querySelector("[data-home]")?.focus();
   }
 
-  async #countReview() {
-    this.#toReview = (await toReview().catch(() => [])).length;
-    this.#showTabs();
+  /** Finding the stale memories looks at every file, so it is done once for each state. */
+  #counted(review) {
+    const count = (memories) => {
+      this.#toReview = memories.length;
+      this.#showTabs();
+    };
+    review.then(count, () => count([]));
+    return review;
   }
 
   #showTabs() {
@@ -169,6 +175,6 @@ export class MemoryView {
       more.hidden = !(next = found.more);
       return cards;
     }
-    return (await extend(page)).length ? [rows, more] : emptyState(...empty());
+    return (await extend(() => page(this.#review))).length ? [rows, more] : emptyState(...empty());
   }
 }

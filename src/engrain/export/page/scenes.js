@@ -8,11 +8,17 @@ import { fileLink, shortPath, withFolder } from "./atlas.js";
 const LABEL_CHARACTERS = 26; // as in layout.py
 const COLUMN = { most: 14, width: 200, pitch: 270, line: 40 };
 
-function clipped(name, { keepEnd = false } = {}) {
+function clipped(name) {
   const letters = [...oneLine(name)];
-  const kept = LABEL_CHARACTERS - 1;
   if (letters.length <= LABEL_CHARACTERS) return letters.join("");
-  return keepEnd ? `…${letters.slice(-kept).join("")}` : `${letters.slice(0, kept).join("")}…`;
+  return `${letters.slice(0, LABEL_CHARACTERS - 1).join("")}…`;
+}
+
+/** A long name loses its class or its folder before it loses letters. */
+function abridged(name) {
+  const last = name.slice(name.lastIndexOf(name.includes("/") ? "/" : ".") + 1);
+  const saysEnough = last !== name && last.length > 3; // more than a file's extension
+  return clipped(name.length > LABEL_CHARACTERS && saysEnough ? `…${last}` : name);
 }
 
 const circle = (classes, [x, y, radius], data) => ({
@@ -41,15 +47,13 @@ const fileData = (atlas, { path, users, symbols }) => ({
 
 export function overviewScene(atlas, isTests) {
   const communities = atlas.side(isTests);
-  const discs = communities.map(({ number, disc, name, title, note, colour, href }) =>
-    circle("disc", disc, { id: `c${number}`, label: clipped(name), title, note, colour, href }),
-  );
-  const dots = communities
-    .flatMap((community) => community.files.map((file) => atlas.files[file]))
-    .filter((file) => file.dot)
-    .map((file) => circle("dot", file.dot, fileData(atlas, file)));
+  const dot = ({ dot: place, path, users }) => ({ place, note: `${path} · ${counted(users, "user")}` });
+  const discs = communities.map(({ number, disc, name, title, note, colour, href, files }) => {
+    const dots = files.map((file) => atlas.files[file]).filter((file) => file.dot).map(dot);
+    return circle("disc", disc, { id: `c${number}`, label: clipped(name), title, note, colour, href, dots });
+  });
   const roads = atlas.roads.filter(([source]) => atlas.communities[source].is_tests === isTests);
-  return [...discs, ...dots, ...arrows(roads, "c", 4)];
+  return [...discs, ...arrows(roads, "c", 4)];
 }
 
 export function communityScene(atlas, community) {
@@ -57,7 +61,7 @@ export function communityScene(atlas, community) {
   const paths = shown.map((file) => atlas.files[file].path);
   const spots = shown.map((number) => {
     const file = atlas.files[number];
-    const label = clipped(shortPath(file.path, paths), { keepEnd: true });
+    const label = abridged(shortPath(file.path, paths));
     return circle("spot", file.spot, { ...fileData(atlas, file), id: `f${number}`, label });
   });
   return [...spots, ...arrows(atlas.file_usage.filter(([file]) => shown.includes(file)), "f", 2.5)];
@@ -73,7 +77,7 @@ function column(place, caption, boxes, total, classes = "box") {
     ...boxes.map((data, number) => ({
       classes,
       position: { x, y: top + number * COLUMN.line },
-      data: { ...data, width: COLUMN.width, label: clipped(data.label, { keepEnd: true }) },
+      data: { ...data, width: COLUMN.width, label: abridged(data.label) },
     })),
     { classes: "caption", position: { x, y: top - 34 }, data: { label } },
   ];
