@@ -47,7 +47,7 @@ class Community(Struct, frozen=True, kw_only=True):
 class Atlas(Struct, frozen=True, kw_only=True):
     content_root: str
     communities: list[Community]
-    """The largest first, and tests last."""
+    """Those with the most symbols first, and tests last."""
     files: list[File]
     community_usage: list[Usage]
     """The strongest first. Tests and other code are never joined."""

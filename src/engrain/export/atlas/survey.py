@@ -95,11 +95,14 @@ class _Survey:
         tests = [file for file, is_test in enumerate(self._is_test) if is_test]
         usage = [own for own in self._usage if not self._is_test[own.source]]
         groups = communities_of(code, self._paths, usage) if code else []
-        groups.sort(key=lambda group: -sum(self._symbols[file] for file in group))
+        groups.sort(key=lambda group: -self._size(group))
         subjects = subjects_of(tests, self._paths, self._all_usage, groups)
         for group in (*groups, *subjects.values()):
             group.sort(key=lambda file: (-self._users[file], -self._symbols[file]))
-        return groups, dict(sorted(subjects.items(), key=lambda item: -len(item[1])))
+        return groups, dict(sorted(subjects.items(), key=lambda item: -self._size(item[1])))
+
+    def _size(self, group: list[int]) -> int:
+        return sum(self._symbols[file] for file in group)
 
     def _overview(
         self, groups: dict[int, list[int]], names: list[str], between: list[Usage], first: int
@@ -126,7 +129,7 @@ class _Survey:
                 is_tests=first > 0,
                 colour=_COLOURS[subject % len(_COLOURS)],
                 files=group,
-                symbols=sum(self._symbols[file] for file in group),
+                symbols=self._size(group),
                 disc=disc,
             )
             for (subject, group), disc in zip(groups.items(), discs, strict=True)

@@ -49,7 +49,7 @@ export function overviewPanel(atlas, isTests) {
     heading(isTests ? "Tests" : "Code"),
     figures([communities.length, "Communities"], [files.length, "Files"], [symbols, "Symbols"]),
     section("Hubs", hubs.slice(0, 5), (file) => fileRow(atlas, file)),
-    section("Communities", communities, (own) => communityRow(own, counted(own.files.length, "file")), {
+    section("Communities", communities, (own) => communityRow(own, counted(own.symbols, "symbol")), {
       first: Infinity,
     }),
   ];
