@@ -17,6 +17,7 @@ TEST = "from shop.cart import Cart\ndef test_total():\n    Cart().total()\n"
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     files = {**SHOP, **HOSTILE_FILES, "tests/test_cart.py": TEST, "secret.env": "KEY=1"}
+    files["README.md"] = "# Taxes\n\nThey come from `shop.tax.vat`.\n"
     with project(root := tmp_path_factory.mktemp("shop"), files) as engine:
         engine.ingest_fact("The rate is a sixth", key="rate")
         rate = engine.ingest_fact("The rate is a fifth", key="rate", about=["vat"]).id
@@ -103,6 +104,9 @@ def test_the_map_leads_from_communities_to_source_callers_and_impact(page, addre
     follow(page, ".panel .row", "vat")
     see(page, ".source [data-line='5']", "return amount * RATE")
     see(page, ".panel .card", "The rate is a fifth")
+    follow(page, ".panel .row", "Taxes")
+    see(page, ".panel pre", "They come from")
+    page.go_back()
     follow(page, ".tabs a", "Callers")
     see(page, ".panel .row", "Cart.total")
     follow(page, ".tabs a", "Impact")

@@ -1,9 +1,9 @@
 // The context panel: what an agent would be given for a question, and why.
 
 import { counted, figure, h, oneLine } from "./dom.js";
-import { go, link } from "./route.js";
+import { codeLink, go, link } from "./route.js";
 import { ask } from "./backend.js";
-import { badge, button, emptyState, load, nameOf, section, swatch, symbolLink } from "./parts.js";
+import { badge, button, emptyState, load, nameOf, section, swatch } from "./parts.js";
 import { toast } from "./shell.js";
 
 const USUAL_BUDGET = 4000;
@@ -116,14 +116,15 @@ function summary(context, layers) {
 
 function itemRow(item, dearest) {
   const { id, kind, path, form, why, tokens, layer, text } = item;
-  const href = path ? symbolLink(item) : MEMORY_ID.test(id) && link("memory", { id });
+  const isInFile = id === path || id.startsWith(`${path}::`);
+  const href = path ? codeLink(isInFile ? id : path) : MEMORY_ID.test(id) && link("memory", { id });
   const firstLine = text?.split("\n", 1)[0].replace(/^- (\[[^\]]*\] )?/, "");
-  const place = path ? `${path}:${item.start_line}-${item.end_line}` : id;
+  const place = isInFile ? `${path}:${item.start_line}-${item.end_line}` : id;
   return h(
     "details.item",
     h(
       "summary",
-      h("span.text", h("span.name", oneLine(path ? nameOf(item) : firstLine || id)), h("span.why", oneLine(why))),
+      h("span.text", h("span.name", oneLine(isInFile ? nameOf(item) : firstLine || id)), h("span.why", oneLine(why))),
       form !== "whole" && badge(form),
       badge(kind),
       h("span.meter", h("span", { "--colour": layerColour(layer), "--share": tokens / dearest })),

@@ -44,14 +44,14 @@ export class MapView {
   }
 
   /** Takes in the server's latest status. */
-  notice({ graph_state: state, progress, content_root: root }) {
+  notice({ progress, content_root: root }) {
     if (progress) {
       const { stage, done, total } = progress;
       const advice = "Memory and Context work meanwhile.";
       const said = total ? `${stage}: ${figure(done)} of ${figure(total)}.` : `${stage}.`;
       const bar = h("progress", { max: total || null, value: total ? done : null });
       this.#covered(busyState("Building the code graph", bar, h("p", `${said} ${advice}`)));
-    } else if (!this.#isReady || (state === "ready" && !this.#atlas?.files.length && this.#isOld(root))) {
+    } else if (!this.#isReady || (this.#isOld(root) && !this.#atlas.files.length)) {
       this.#isReady = true;
       this.#redraw();
     }

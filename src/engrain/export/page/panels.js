@@ -17,6 +17,7 @@ const USE_LISTS = {
   relatives: "Relatives",
   references: "Mentioned by",
   members: "Members",
+  named: "Names",
 };
 
 const communityRow = (community, end) =>
@@ -37,8 +38,11 @@ const listed = (answer, titles) =>
 
 const notesOn = (answer) => [
   section("Memories", answer.memories, (memory) => memoryCard(memory), { first: 3 }),
-  section("Documents", answer.documents, symbolRow, { first: 3, omitted: answer.omitted.documents }),
+  section("Enrichment", answer.enrichment, ({ text }) => h("p.line.words", text), { first: 2 }),
 ];
+
+const documentsOn = (answer) =>
+  section("Documents", answer.documents, symbolRow, { first: 5, omitted: answer.omitted.documents });
 
 export function overviewPanel(atlas, isTests) {
   const communities = atlas.side(isTests);
@@ -92,6 +96,8 @@ function tabbed(route, pages) {
 
 export function filePanel(atlas, route, { symbols, inward, outward }) {
   const path = route.file;
+  const explained = ask("explain", { symbol: path, budget: ANSWER_BUDGET });
+  const part = (shown) => lazily(() => explained.then(shown, () => null));
   const entryRow = ([name, kind, line, , users]) =>
     row(link("map", { symbol: `${path}::${name}` }), {
       lead: kindMark(kind),
@@ -102,7 +108,7 @@ export function filePanel(atlas, route, { symbols, inward, outward }) {
     section(title, atlas.ranked(pairs), (file) => fileRow(atlas, atlas.files[file]));
   return [
     heading(fileName(path), badge("file"), h("span.note", oneLine(path))),
-    lazily(() => ask("explain", { symbol: path }).then(notesOn, () => null)),
+    part(notesOn),
     tabbed(route, {
       Symbols: () =>
         section("Symbols", symbols.slice(1), entryRow, { first: 100 }) ??
@@ -114,6 +120,7 @@ export function filePanel(atlas, route, { symbols, inward, outward }) {
           : h("p.faint", "No edge joins it to another file."),
       Impact: backend.isLive && (() => impactOf(path)),
     }),
+    route.tab !== "Impact" && part(documentsOn),
   ];
 }
 
@@ -136,12 +143,14 @@ export function symbolPanel(route, explained) {
       Callers: uses,
       Impact: backend.isLive && (() => impactOf(id)),
     }),
+    route.tab !== "Impact" && documentsOn(explained),
   ];
 }
 
 export const documentPanel = ({ symbol, source, ...explained }) => [
   heading(nameOf(symbol), badge(symbol.kind), h("span.note", oneLine(symbol.path))),
-  h("pre.text", source),
+  notesOn(explained),
+  source.trim() !== "" && h("pre.text", source),
   listed(explained, USE_LISTS),
 ];
 
@@ -152,7 +161,7 @@ function impactOf(id) {
     const unresolved = impact.unresolved_calls;
     return [
       figures([total("dependents"), "Dependents"], [total("tests"), "Tests to run"]),
-      listed(impact, { dependents: "Dependents", tests: "Tests to run", documents: "Documents" }),
+      listed(impact, { dependents: "Dependents", tests: "Tests to run", documents: "Documents to check" }),
       unresolved > 0 && h("p.faint", `Unresolved calls that were not followed: ${figure(unresolved)}.`),
     ];
   });

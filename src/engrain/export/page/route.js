@@ -15,5 +15,5 @@ export function go(address) {
   else location.hash = address;
 }
 
-/** The address of a symbol or a file, from its id. */
-export const codeLink = (id) => link("map", { [id.includes("::") ? "symbol" : "file"]: id });
+/** The address of a symbol, a file, a document or a section, from its id. */
+export const codeLink = (id) => link("map", { symbol: id });

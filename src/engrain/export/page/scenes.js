@@ -155,7 +155,7 @@ export function symbolScene(atlas, explained) {
     return { boxes, nodes: column(place, caption, boxes, total) };
   }
   const left = side(-1, [["Callers", "callers", "possible_callers"], ["Mentioned by", "references"]]);
-  const right = side(1, [["Members", "members"], ["Calls", "callees"]]);
+  const right = side(1, [["Names", "named"], ["Members", "members"], ["Calls", "callees"]]);
   return joined(
     [...column(0, "", [box(explained.symbol, "it")], 1, "box centre"), ...left.nodes, ...right.nodes],
     [

@@ -45,10 +45,8 @@ export function searchBox() {
     if (!text) return reveal(false);
     // The first recall may wait for the model, so symbols do not wait for it.
     const recalled = backend.isLive ? ask("recall", { query: text, k: 3 }).catch(() => []) : [];
-    const found = await ask("query", { text, k: 10 }).then(
-      ({ symbols }) => (symbols.length ? symbols.map(symbolRow) : h("p.faint", "No symbol matches.")),
-      (error) => h("p.faint", error.message),
-    );
+    const failed = (error) => h("p.faint", error.message);
+    const found = await ask("query", { text, k: 8 }).then(matchRows, failed);
     if (!isWanted()) return;
     const memories = h("div");
     fill(results, found, memories);
@@ -92,6 +90,11 @@ export function searchBox() {
   reveal(false);
   return h("div.search", { role: "search" }, icon("search"), input, h("kbd", "/"), results);
 }
+
+const matchRows = ({ symbols, documents = [] }) => [
+  symbols.length ? symbols.map(symbolRow) : h("p.faint", "No symbol matches."),
+  documents.length > 0 && [h("h2", "Documents"), documents.slice(0, 3).map(symbolRow)],
+];
 
 const recalledRow = ({ id, kind, text }) =>
   row(link("memory", { id }), { lead: kindMark(kind), name: text.slice(0, 200), note: id });
