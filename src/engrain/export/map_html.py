@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from hashlib import sha256
 
 import msgspec
-import numpy as np
 
 from engrain.base.arrays import Mask
 from engrain.code.graph import CodeGraph
@@ -35,31 +34,32 @@ def chunks(contents: Contents) -> Iterator[bytes]:
         f'{before}<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         f'<link rel="icon" href="data:image/svg+xml;base64,{icon.decode()}">\n'
         f'<style id="__________cytoscape_stylesheet">{style}</style>\n'
-        f'<script>{library}</script>\n<script type="application/json" id="held">'
+        f"<script>{library}</script>\n"
     ).encode()
-    yield _held(contents).replace(b"<", b"\\u003c")  # so that no text can end the element
-    yield f'</script>\n<script type="module">{script}</script>\n{after}'.encode()
+    for name, value in _held(contents).items():
+        data = msgspec.json.encode(value).replace(b"<", b"\\u003c")  # so no text ends the element
+        yield b'<script type="application/json" id="%b">%b</script>\n' % (name.encode(), data)
+    yield f'<script type="module">{script}</script>\n{after}'.encode()
 
 
 def _pinned(text: str) -> str:
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
-def _held(contents: Contents) -> bytes:
+def _held(contents: Contents) -> dict[str, object]:
+    """The page parses each part when it first needs it."""
     graph = contents.code.graph
     is_call = graph.links.relation == Relation.CALLS
-    held = {
+    return {
         "atlas": atlas_of(graph),
         "outlines": list(outlines(graph, range(len(graph.paths)))),
         "calls": _edges(graph, is_call),
         "mentions": _edges(graph, ~is_call),
         "memories": remarks_in(contents.stored),
     }
-    return msgspec.json.encode(held)
 
 
 def _edges(graph: CodeGraph, wanted: Mask) -> list[list[int]]:
-    """Each is its source, its target and its `Confidence`."""
+    """Three columns: the sources, the targets, and each one's `Confidence`."""
     source, target, _, confidence = graph.links
-    edges: list[list[int]] = np.column_stack([source, target, confidence])[wanted].tolist()
-    return edges
+    return [column[wanted].tolist() for column in (source, target, confidence)]

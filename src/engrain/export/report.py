@@ -52,7 +52,9 @@ def _lines(contents: Contents) -> Iterator[str]:
             for own in hubs
         ),
     )
-    yield from _table("Hub symbols", "Counted in the same way.", ("Symbol", "Kind", "Users"), _hub_symbols(graph))
+    yield from _table(
+        "Hub symbols", "Counted in the same way.", ("Symbol", "Kind", "Users"), _hub_symbols(graph)
+    )
     remarks = remarks_in(contents.stored)
     yield from _table(
         "Memories",

@@ -107,10 +107,19 @@ class HostedEngine(Engine):
 
 
 class Resident:
-    def __init__(self, root: str | None, progress: Progress, socket: str | None = None) -> None:
-        """With no root it holds memory alone. `socket` is where it is served, if it is."""
-        self.root, self._socket = root, socket
-        self.code = LiveCodebase(Checkout(root), progress, self._save_soon) if root else None
+    def __init__(
+        self,
+        root: str | None,
+        progress: Progress,
+        socket: str | None = None,
+        first: Callable[[CodeGraph], object] | None = None,
+    ) -> None:
+        """With no root it holds memory alone. `socket` is where it is served, if it is.
+
+        `first` gets the first graph before that is warmed, which would compete with it.
+        """
+        self.root, self._socket, self._first = root, socket, first
+        self.code = LiveCodebase(Checkout(root), progress, self._changed) if root else None
         self._footing = self._footing_now()
         self._engines: OrderedDict[tuple[str | None, Config], HostedEngine] = OrderedDict()
         self._opening, self._saving = threading.Lock(), threading.Lock()
@@ -176,6 +185,12 @@ class Resident:
                     engine.close()
         if self.code:
             self.code.close()
+
+    def _changed(self) -> None:
+        first, self._first = self._first, None
+        if first and self.code and self.code.updated is not None:
+            first(self.code.updated)
+        self._save_soon()
 
     def _save_soon(self) -> None:
         since = self._unsaved_since

@@ -37,7 +37,9 @@ export class Atlas {
     const counts = new Map();
     for (const [, file] of pairs) counts.set(file, (counts.get(file) ?? 0) + 1);
     const isTest = (file) => this.communities[this.files[file].community].is_tests;
-    return [...counts.keys()].sort((a, b) => isTest(a) - isTest(b) || counts.get(b) - counts.get(a));
+    return [...counts.keys()].sort(
+      (a, b) => isTest(a) - isTest(b) || counts.get(b) - counts.get(a),
+    );
   }
 }
 

@@ -25,7 +25,11 @@ const tokensOf = (items) => items.reduce((sum, item) => sum + item.tokens, 0);
 export class ContextView {
   name = "context";
   title = "Context";
-  #question = h("input", { placeholder: "A task, or a question", autocomplete: "off", "data-home": "" });
+  #question = h("input", {
+    placeholder: "A task, or a question",
+    autocomplete: "off",
+    "data-home": "",
+  });
   #budget = h("input", { type: "number", min: 1, required: "" });
   #answer = h("div.answer");
   #form = h(
@@ -49,7 +53,9 @@ export class ContextView {
     const advice = "Type a task to see the layers, what each item costs, and why it is there.";
     return load(this.#answer, async () =>
       question || budget
-        ? account(await ask("context", { query: question || null, budget: Number(this.#budget.value) }))
+        ? account(
+            await ask("context", { query: question || null, budget: Number(this.#budget.value) }),
+          )
         : emptyState("See what an agent would be given", advice),
     );
   }
@@ -69,7 +75,9 @@ function account(context) {
   ];
   return [
     cautions.filter(Boolean).map((text) => h("p.notice.warn", text)),
-    items.length ? summary(context, layers) : emptyState("Nothing matches", "Try other words, or a larger budget."),
+    items.length
+      ? summary(context, layers)
+      : emptyState("Nothing matches", "Try other words, or a larger budget."),
     layers.map(([layer, own]) =>
       h(
         "section.layer",
@@ -124,7 +132,11 @@ function itemRow(item, dearest) {
     "details.item",
     h(
       "summary",
-      h("span.text", h("span.name", oneLine(isInFile ? nameOf(item) : firstLine || id)), h("span.why", oneLine(why))),
+      h(
+        "span.text",
+        h("span.name", oneLine(isInFile ? nameOf(item) : firstLine || id)),
+        h("span.why", oneLine(why)),
+      ),
       form !== "whole" && badge(form),
       badge(kind),
       h("span.meter", h("span", { "--colour": layerColour(layer), "--share": tokens / dearest })),
@@ -138,7 +150,11 @@ function itemRow(item, dearest) {
 const leftOutRow = ({ id, kind, tokens, why, reason }) =>
   h(
     "div.row",
-    h("span.text", h("span.name", oneLine(id)), h("span.why", oneLine(`${why}. Left out: ${reason}`))),
+    h(
+      "span.text",
+      h("span.name", oneLine(id)),
+      h("span.why", oneLine(`${why}. Left out: ${reason}`)),
+    ),
     badge(kind),
     h("span.cost", figure(tokens)),
   );

@@ -30,4 +30,6 @@ export class Dots {
 }
 
 export const dotAt = (disc, point) =>
-  disc.data("dots").find(({ place: [x, y, radius] }) => Math.hypot(point.x - x, point.y - y) <= radius + 1);
+  disc
+    .data("dots")
+    .find(({ place: [x, y, radius] }) => Math.hypot(point.x - x, point.y - y) <= radius + 1);

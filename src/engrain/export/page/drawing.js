@@ -12,7 +12,9 @@ const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], A
 
 function blend(colour, ground, share) {
   const part = (hex, at) => parseInt(hex.slice(at, at + 2), 16);
-  return [1, 3, 5].map((at) => Math.round(part(colour, at) * share + part(ground, at) * (1 - share)));
+  return [1, 3, 5].map((at) =>
+    Math.round(part(colour, at) * share + part(ground, at) * (1 - share)),
+  );
 }
 
 function stylesheet() {
@@ -48,7 +50,12 @@ function stylesheet() {
       "border-color": tint(0.55),
       "border-width": 1,
     },
-    ".centre": { height: 44, "font-weight": 600, "background-color": tint(0.28), "border-width": 2 },
+    ".centre": {
+      height: 44,
+      "font-weight": 600,
+      "background-color": tint(0.28),
+      "border-width": 2,
+    },
     ".caption": { "background-opacity": 0, color: soft, "text-valign": "center", events: "no" },
     edge: {
       width: "data(width)",
@@ -143,7 +150,9 @@ export class Drawing {
       boxSelectionEnabled: false,
     });
     graph.on("mouseover", "node", ({ target }) => this.#light(target));
-    graph.on("mousemove", ".disc", ({ target, position }) => this.#tell(target, dotAt(target, position)));
+    graph.on("mousemove", ".disc", ({ target, position }) =>
+      this.#tell(target, dotAt(target, position)),
+    );
     graph.on("render", () => this.#dots.paint(graph));
     graph.on("mouseout viewport", () => this.#light(null));
     graph.on("tap", "node[href]", ({ target }) => go(target.data("href")));
@@ -174,7 +183,9 @@ export class Drawing {
   }
 
   #tell(node, dot) {
-    const notes = [node?.data("note"), dot?.note].filter(Boolean).map((note) => h("div", oneLine(note)));
+    const notes = [node?.data("note"), dot?.note]
+      .filter(Boolean)
+      .map((note) => h("div", oneLine(note)));
     fill(this.#tip, node && [h("b", oneLine(node.data("title"))), notes]);
     if (!node) return;
     const { x, y } = node.renderedPosition();

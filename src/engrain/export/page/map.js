@@ -3,7 +3,16 @@
 import { figure, fill, h, oneLine } from "./dom.js";
 import { go, here, link } from "./route.js";
 import { ask } from "./backend.js";
-import { busyState, button, emptyState, failedState, fileName, load, nameOf, tabs } from "./parts.js";
+import {
+  busyState,
+  button,
+  emptyState,
+  failedState,
+  fileName,
+  load,
+  nameOf,
+  tabs,
+} from "./parts.js";
 import { Atlas, fileLink } from "./atlas.js";
 import { Drawing } from "./drawing.js";
 import { communityScene, fileScene, overviewScene, symbolScene } from "./scenes.js";
@@ -65,7 +74,13 @@ export class MapView {
       try {
         this.#atlas = new Atlas(await ask("map"));
       } catch (error) {
-        return this.#covered(h("div.state", failedState(error), button("Try again", () => this.#redraw())));
+        return this.#covered(
+          h(
+            "div.state",
+            failedState(error),
+            button("Try again", () => this.#redraw()),
+          ),
+        );
       }
     }
     if (!this.#atlas.files.length) {
@@ -136,7 +151,11 @@ export class MapView {
   #trailTo(path) {
     const community = this.#atlas.communityOf(path);
     if (!community) return [this.#top(false)];
-    return [this.#top(community.is_tests), community, { title: fileName(path), href: fileLink(path) }];
+    return [
+      this.#top(community.is_tests),
+      community,
+      { title: fileName(path), href: fileLink(path) },
+    ];
   }
 
   async #level(route) {
@@ -152,7 +171,8 @@ export class MapView {
       trail: [this.#top(isTests)],
       scene: () => overviewScene(atlas, isTests),
       panel: overviewPanel(atlas, isTests),
-      legend: "A dot is a file, larger if more files use it. Arrows show what a community uses most.",
+      legend:
+        "A dot is a file, larger if more files use it. Arrows show what a community uses most.",
     };
   }
 
@@ -160,7 +180,10 @@ export class MapView {
     const atlas = this.#atlas;
     const community = atlas.side(isTests).find((own) => own.name === name);
     if (!community) throw new Error(`No community is named '${oneLine(name)}'. Pick one below.`);
-    const [all, shown] = [community.files, community.files.filter((file) => atlas.files[file].spot)];
+    const [all, shown] = [
+      community.files,
+      community.files.filter((file) => atlas.files[file].spot),
+    ];
     const cut = `The ${shown.length} most central of ${figure(all.length)} files. `;
     return {
       trail: [this.#top(isTests), community],

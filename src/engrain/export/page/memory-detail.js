@@ -25,12 +25,19 @@ export async function memoryDetail(id, linkTo, changed) {
   const skill = skills.find((own) => own.id === id);
   const card = (own) => memoryCard(own, linkTo(own.id));
   const step = (own) => h("div.step", { "aria-current": own.id === id && "true" }, card(own));
-  const labels = [badge(id), memory.kind === "fact" && badge("fact", "accent"), memoryBadges(memory)];
+  const labels = [
+    badge(id),
+    memory.kind === "fact" && badge("fact", "accent"),
+    memoryBadges(memory),
+  ];
   return h(
     "article",
     skill
       ? [heading(skill.name, labels), skill.description && h("p.words", skill.description)]
-      : [h("div.badges", labels), h("p.words.statement", memory.text || "This memory was forgotten.")],
+      : [
+          h("div.badges", labels),
+          h("p.words.statement", memory.text || "This memory was forgotten."),
+        ],
     doubt(memory, skill),
     actions(memory, isFact, dependents.items.length, changed),
     skill && skillParts(skill),
@@ -64,11 +71,20 @@ function actions({ id, status }, isFact, resting, changed) {
   }
   const confirm = () =>
     act("confirm", { id }, (done) =>
-      [done.status === "current" ? `Confirmed ${id}.` : `${id} is ${done.status}.`, ...done.warnings].join(" "),
+      [
+        done.status === "current" ? `Confirmed ${id}.` : `${id} is ${done.status}.`,
+        ...done.warnings,
+      ].join(" "),
     );
   const retract = async () => {
     const also = resting ? ` ${counted(resting, "dependent")} will be withheld.` : "";
-    if (await agreed(`Retract ${id}?`, `It is withdrawn as wrong, and stays in history.${also}`, "Retract")) {
+    if (
+      await agreed(
+        `Retract ${id}?`,
+        `It is withdrawn as wrong, and stays in history.${also}`,
+        "Retract",
+      )
+    ) {
       act("retract", { id }, (done) => `Retracted ${id}.${named("Withheld", done.withheld)}`);
     }
   };
@@ -96,18 +112,29 @@ function actions({ id, status }, isFact, resting, changed) {
 function skillParts(skill) {
   const line = (text) => h("p.line.words", text);
   const outcome = ({ success }) =>
-    success === null ? badge("no outcome") : badge(success ? "success" : "failure", success ? "good" : "bad");
+    success === null
+      ? badge("no outcome")
+      : badge(success ? "success" : "failure", success ? "good" : "bad");
   return [
     figures(
       [skill.successes, "Successes"],
       [skill.failures, "Failures"],
       [`${Math.round(100 * skill.confidence)}%`, "Success rate, at least"],
     ),
-    h("section", h("h2", "Steps"), h("ol.steps", skill.steps.map((text) => h("li.words", text)))),
+    h(
+      "section",
+      h("h2", "Steps"),
+      h(
+        "ol.steps",
+        skill.steps.map((text) => h("li.words", text)),
+      ),
+    ),
     section("Pitfalls", skill.pitfalls, ({ error, fix }) => line(`${error}\nFix: ${fix}`)),
     section("Triggers", skill.triggers, line, { first: 5 }),
     section("Tools", skill.tools, line),
-    section("Runs", skill.runs, (run) => h("p.line.meta", h("span.note", oneLine(run.place)), outcome(run))),
+    section("Runs", skill.runs, (run) =>
+      h("p.line.meta", h("span.note", oneLine(run.place)), outcome(run)),
+    ),
   ];
 }
 

@@ -59,7 +59,12 @@ const SHELVES = {
     title: "Skills",
     page: async () => paged(await ask("skills list")),
     card: skillCard,
-    empty: () => ["No skills yet", "Learn some from an agent's runs with ", h("code", "engrain distill"), "."],
+    empty: () => [
+      "No skills yet",
+      "Learn some from an agent's runs with ",
+      h("code", "engrain distill"),
+      ".",
+    ],
   },
   turns: {
     title: "Turns",
@@ -82,7 +87,11 @@ export class MemoryView {
   #toReview = 0;
   #tabs = h("div.shelves");
   #list = h("div.pane.list");
-  #detail = h("div.pane.detail", { tabindex: -1, role: "region", "aria-label": "The chosen memory" });
+  #detail = h("div.pane.detail", {
+    tabindex: -1,
+    role: "region",
+    "aria-label": "The chosen memory",
+  });
   element = h("div.view.memory", h("div.shelf", this.#tabs, this.#list), this.#detail);
 
   /** Takes in the server's latest status. */
@@ -90,7 +99,8 @@ export class MemoryView {
     const before = this.#status;
     this.#status = status;
     const isSame =
-      before?.memory.frontier === status.memory.frontier && before.content_root === status.content_root;
+      before?.memory.frontier === status.memory.frontier &&
+      before.content_root === status.content_root;
     if (!isSame) this.#refresh();
   }
 
@@ -151,7 +161,12 @@ export class MemoryView {
 
   #showTabs() {
     const held = this.#status?.memory ?? {};
-    const counts = { facts: held.facts, skills: held.skills, turns: held.turns, review: this.#toReview };
+    const counts = {
+      facts: held.facts,
+      skills: held.skills,
+      turns: held.turns,
+      review: this.#toReview,
+    };
     const choices = Object.entries(SHELVES).map(([shelf, { title }]) => ({
       name: title,
       href: link("memory", { shelf }),
@@ -165,7 +180,11 @@ export class MemoryView {
   async #cards({ page, empty, card = memoryCard }, linkTo) {
     const rows = h("div.rows");
     const failed = (error) => more.replaceWith(failedState(error));
-    const more = button("Show more", () => extend(next).then(([first]) => first?.focus(), failed), "quiet");
+    const more = button(
+      "Show more",
+      () => extend(next).then(([first]) => first?.focus(), failed),
+      "quiet",
+    );
     let next;
     async function extend(read) {
       more.hidden = true;

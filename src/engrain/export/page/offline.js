@@ -6,7 +6,11 @@ import { heading, memoryCard, section, tieRow } from "./parts.js";
 import { start } from "./shell.js";
 import { MapView } from "./map.js";
 
-const held = JSON.parse(document.getElementById("held").textContent);
+// Each part is parsed on first use, as the overview needs only a tenth of the data.
+const held = new Proxy(
+  {},
+  { get: (parts, name) => (parts[name] ??= JSON.parse(document.getElementById(name).textContent)) },
+);
 const paths = held.atlas.files.map((file) => file.path);
 let rows;
 
@@ -50,10 +54,10 @@ const ANSWERS = {
     const all = allRows();
     const node = all.findIndex((own) => own.id === id);
     const symbol = all[node] ?? missing(id);
-    const ends = (edges, own, other) =>
-      edges
-        .filter((edge) => edge[own] === node)
-        .map((edge) => ({ ...all[edge[other]], certain: !edge[2] }))
+    const ends = (columns, own, other) =>
+      [...columns[own].keys()]
+        .filter((edge) => columns[own][edge] === node)
+        .map((edge) => ({ ...all[columns[other][edge]], certain: !columns[2][edge] }))
         .sort((a, b) => a.isTest - b.isTest);
     const callers = ends(held.calls, 1, 0);
     const inside = symbol.kind === "file" ? `${id}::` : `${id}.`;

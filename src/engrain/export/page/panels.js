@@ -42,7 +42,10 @@ const notesOn = (answer) => [
 ];
 
 const documentsOn = (answer) =>
-  section("Documents", answer.documents, symbolRow, { first: 5, omitted: answer.omitted.documents });
+  section("Documents", answer.documents, symbolRow, {
+    first: 5,
+    omitted: answer.omitted.documents,
+  });
 
 export function overviewPanel(atlas, isTests) {
   const communities = atlas.side(isTests);
@@ -53,9 +56,14 @@ export function overviewPanel(atlas, isTests) {
     heading(isTests ? "Tests" : "Code"),
     figures([communities.length, "Communities"], [files.length, "Files"], [symbols, "Symbols"]),
     section("Hubs", hubs.slice(0, 5), (file) => fileRow(atlas, file)),
-    section("Communities", communities, (own) => communityRow(own, counted(own.symbols, "symbol")), {
-      first: Infinity,
-    }),
+    section(
+      "Communities",
+      communities,
+      (own) => communityRow(own, counted(own.symbols, "symbol")),
+      {
+        first: Infinity,
+      },
+    ),
   ];
 }
 
@@ -131,7 +139,10 @@ export function symbolPanel(route, explained) {
     const lists = listed(explained, USE_LISTS);
     return [
       lists.some(Boolean) ? lists : h("p.faint", "No caller or callee is known."),
-      unresolved > 0 && h("p.faint", `${counted(unresolved, "call")} of its name could not be resolved.`),
+      !backend.isLive &&
+        h("p.faint", "An export lacks the calls that match only by name or through a base."),
+      unresolved > 0 &&
+        h("p.faint", `${counted(unresolved, "call")} of its name could not be resolved.`),
     ];
   };
   const place = h("a.note", { href: fileLink(path) }, oneLine(`${path}:${first}`));
@@ -161,8 +172,13 @@ function impactOf(id) {
     const unresolved = impact.unresolved_calls;
     return [
       figures([total("dependents"), "Dependents"], [total("tests"), "Tests to run"]),
-      listed(impact, { dependents: "Dependents", tests: "Tests to run", documents: "Documents to check" }),
-      unresolved > 0 && h("p.faint", `Unresolved calls that were not followed: ${figure(unresolved)}.`),
+      listed(impact, {
+        dependents: "Dependents",
+        tests: "Tests to run",
+        documents: "Documents to check",
+      }),
+      unresolved > 0 &&
+        h("p.faint", `Unresolved calls that were not followed: ${figure(unresolved)}.`),
     ];
   });
 }

@@ -47,7 +47,10 @@ export const heading = (title, ...above) =>
   h("header.title", h("div.badges", above), h("h1", oneLine(title)));
 
 export const figures = (...pairs) =>
-  h("dl.figures", pairs.map(([value, name]) => h("div", h("dt", name), h("dd", figure(value)))));
+  h(
+    "dl.figures",
+    pairs.map(([value, name]) => h("div", h("dt", name), h("dd", figure(value)))),
+  );
 
 export const details = (pairs) =>
   h(
@@ -93,7 +96,8 @@ export const fileName = (path) => path.split("/").pop();
 export const nameOf = ({ id, path }) =>
   id === path ? fileName(path) : id.startsWith(`${path}::`) ? id.slice(path.length + 2) : id;
 
-export const symbolLink = ({ id, kind }) => link("map", { [kind === "file" ? "file" : "symbol"]: id });
+export const symbolLink = ({ id, kind }) =>
+  link("map", { [kind === "file" ? "file" : "symbol"]: id });
 
 export const symbolRow = (symbol) =>
   row(symbolLink(symbol), {
@@ -107,7 +111,12 @@ export const tabs = (label, choices) =>
     "nav.tabs",
     { "aria-label": label },
     choices.map(({ name, href, isCurrent, count }) =>
-      h("a", { href, "aria-current": isCurrent && "page" }, name, count ? h("span", figure(count)) : null),
+      h(
+        "a",
+        { href, "aria-current": isCurrent && "page" },
+        name,
+        count ? h("span", figure(count)) : null,
+      ),
     ),
   );
 
@@ -142,6 +151,10 @@ export function memoryCard(memory, href = link("memory", { id: memory.id })) {
     "a.card",
     { href: backend.isLive && href, "data-id": memory.id },
     h(backend.isLive ? "span.words.cut" : "span.words", memory.text || "[forgotten]"),
-    h("span.meta", h("span.note", oneLine(notes.filter(Boolean).join(" · "))), memoryBadges(memory)),
+    h(
+      "span.meta",
+      h("span.note", oneLine(notes.filter(Boolean).join(" · "))),
+      memoryBadges(memory),
+    ),
   );
 }

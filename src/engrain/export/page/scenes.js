@@ -47,10 +47,24 @@ const fileData = (atlas, { path, users, symbols }) => ({
 
 export function overviewScene(atlas, isTests) {
   const communities = atlas.side(isTests);
-  const dot = ({ dot: place, path, users }) => ({ place, note: `${path} · ${counted(users, "user")}` });
+  const dot = ({ dot: place, path, users }) => ({
+    place,
+    note: `${path} · ${counted(users, "user")}`,
+  });
   const discs = communities.map(({ number, disc, name, title, note, colour, href, files }) => {
-    const dots = files.map((file) => atlas.files[file]).filter((file) => file.dot).map(dot);
-    return circle("disc", disc, { id: `c${number}`, label: clipped(name), title, note, colour, href, dots });
+    const dots = files
+      .map((file) => atlas.files[file])
+      .filter((file) => file.dot)
+      .map(dot);
+    return circle("disc", disc, {
+      id: `c${number}`,
+      label: clipped(name),
+      title,
+      note,
+      colour,
+      href,
+      dots,
+    });
   });
   const roads = atlas.roads.filter(([source]) => atlas.communities[source].is_tests === isTests);
   return [...discs, ...arrows(roads, "c", 4)];
@@ -64,7 +78,14 @@ export function communityScene(atlas, community) {
     const label = abridged(shortPath(file.path, paths));
     return circle("spot", file.spot, { ...fileData(atlas, file), id: `f${number}`, label });
   });
-  return [...spots, ...arrows(atlas.file_usage.filter(([file]) => shown.includes(file)), "f", 2.5)];
+  return [
+    ...spots,
+    ...arrows(
+      atlas.file_usage.filter(([file]) => shown.includes(file)),
+      "f",
+      2.5,
+    ),
+  ];
 }
 
 /** Boxes from top to bottom, under a caption that counts those left out. */
@@ -154,10 +175,21 @@ export function symbolScene(atlas, explained) {
     const boxes = rows.slice(0, COLUMN.most).map((own, n) => box(own, `n${place}_${n}`));
     return { boxes, nodes: column(place, caption, boxes, total) };
   }
-  const left = side(-1, [["Callers", "callers", "possible_callers"], ["Mentioned by", "references"]]);
-  const right = side(1, [["Names", "named"], ["Members", "members"], ["Calls", "callees"]]);
+  const left = side(-1, [
+    ["Callers", "callers", "possible_callers"],
+    ["Mentioned by", "references"],
+  ]);
+  const right = side(1, [
+    ["Names", "named"],
+    ["Members", "members"],
+    ["Calls", "callees"],
+  ]);
   return joined(
-    [...column(0, "", [box(explained.symbol, "it")], 1, "box centre"), ...left.nodes, ...right.nodes],
+    [
+      ...column(0, "", [box(explained.symbol, "it")], 1, "box centre"),
+      ...left.nodes,
+      ...right.nodes,
+    ],
     [
       ...left.boxes.map(({ id, isGuess }) => [id, "it", isGuess]),
       ...right.boxes.map(({ id, isGuess }) => ["it", id, isGuess]),

@@ -26,7 +26,11 @@ let toastTimer;
 export function start(views) {
   const current = () => views.find(({ name }) => name === here().view) ?? views[0];
   const entries = views.map((view) => h("a", { href: link(view.name) }, view.title));
-  const main = h("main", { tabindex: -1 }, views.map((view) => view.element));
+  const main = h(
+    "main",
+    { tabindex: -1 },
+    views.map((view) => view.element),
+  );
 
   async function show() {
     const shown = current();
@@ -113,10 +117,16 @@ function openDialog(title, ...content) {
 
 function showKeys() {
   const rows = KEYS.map(([keys, job]) => [
-    h("dt", keys.split(" ").map((key) => h("kbd", key))),
+    h(
+      "dt",
+      keys.split(" ").map((key) => h("kbd", key)),
+    ),
     h("dd", job),
   ]);
-  const close = h("div.actions", button("Close", () => dialog.close()));
+  const close = h(
+    "div.actions",
+    button("Close", () => dialog.close()),
+  );
   const dialog = openDialog("Keyboard", h("dl.details", rows), close);
 }
 

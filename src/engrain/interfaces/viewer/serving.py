@@ -18,6 +18,7 @@ from engrain.base.errors import EngrainError
 from engrain.base.progress import unreported
 from engrain.config import Config
 from engrain.engine import Engine
+from engrain.export.atlas.survey import atlas_of
 from engrain.interfaces.viewer.guard import HOST, Guard
 from engrain.interfaces.viewer.routes import application
 from engrain.service.operation import Workplace
@@ -30,7 +31,10 @@ PATIENCE_SECONDS = 5
 
 def serve(place: Workplace, port: int | None, *, opens: bool) -> None:
     root, config = str(place.checkout().root), Config()
-    with _listening(port) as listener, closing(Resident(root, unreported)) as resident:
+    with (
+        _listening(port) as listener,
+        closing(Resident(root, unreported, first=atlas_of)) as resident,
+    ):
 
         def host() -> Engine:
             engine = resident.engine(place.store, config)
