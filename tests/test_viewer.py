@@ -7,8 +7,10 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from helpers import SHOP, cli, project, write
+from helpers import SHOP, project, write
 from viewing import HOSTILE, HOSTILE_FILES, ODD_FILE, ODD_SYMBOL, viewer
+
+from engrain.interfaces.cli import main
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 TEST = "from shop.cart import Cart\ndef test_total():\n    Cart().total()\n"
@@ -265,7 +267,7 @@ def test_memories_are_paged_from_the_latest(address):
     assert second["next"] is None
 
 
-def test_a_port_that_is_taken_is_an_error(address, root):
-    done = cli("view", "--no-open", "--port", urlsplit(address).port, cwd=root)
-    assert done.returncode == 2
-    assert "Name another with --port" in done.stderr
+def test_a_port_that_is_taken_is_an_error(address, root, capsys):
+    port = str(urlsplit(address).port)
+    assert main(["view", "--no-open", "--port", port, "--root", str(root)]) == 2
+    assert "Name another with --port" in capsys.readouterr().err
