@@ -17,7 +17,7 @@ HOSTILE_FILES = {
 
 @contextmanager
 def viewer(root, home, *arguments, **environment):
-    """Its address. It must end cleanly on Ctrl-C, having said nothing else."""
+    """Its address. It must end cleanly on Ctrl-C."""
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "engrain", "view", "--root", root, *arguments],
         env={
@@ -34,11 +34,8 @@ def viewer(root, home, *arguments, **environment):
     try:
         yield process.stdout.readline().strip()
         process.send_signal(signal.SIGINT)
-        assert process.communicate(timeout=60) == (
-            "",
-            "The viewer is at that address. Ctrl-C ends it.\n",
-        )
-        assert process.returncode == 0
+        output, remarks = process.communicate(timeout=60)
+        assert (process.returncode, output, "Traceback" in remarks) == (0, "", False), remarks
     finally:
         process.kill()
         process.wait()

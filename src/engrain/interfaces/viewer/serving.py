@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import signal
 import socket
 import sys
 import threading
 import webbrowser
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
 import uvicorn
 
 from engrain.base import checks
-from engrain.base.errors import EngrainError
+from engrain.base.errors import EngrainError, logger
 from engrain.base.progress import unreported
 from engrain.config import Config
 from engrain.engine import Engine
@@ -33,6 +35,7 @@ def serve(place: Workplace, port: int | None, *, opens: bool) -> None:
     root, config = str(place.checkout().root), Config()
     with (
         _listening(port) as listener,
+        _warning_once(),
         closing(Resident(root, unreported, first=atlas_of)) as resident,
     ):
 
@@ -72,6 +75,23 @@ def _listening(port: int | None) -> socket.socket:
         raise EngrainError(
             f"Port {port} cannot be used: {why}. Name another with --port, or none for a free one."
         ) from None
+
+
+@contextmanager
+def _warning_once() -> Iterator[None]:
+    """The page asks the same things again and again, and the terminal need not repeat itself."""
+    said: set[str] = set()
+
+    def is_news(record: logging.LogRecord) -> bool:
+        is_new = record.getMessage() not in said
+        said.add(record.getMessage())
+        return is_new
+
+    logger.addFilter(is_news)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_news)
 
 
 def _has_screen() -> bool:
