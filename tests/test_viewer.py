@@ -193,17 +193,14 @@ def test_the_page_says_when_it_is_building_empty_or_stopped(page, tmp_path, scra
     }
     opener = write(tmp_path, {"open": f'#!/bin/sh\necho "$1" >{tmp_path}/opened\n'}) / "open"
     opener.chmod(0o700)
-    with project(root := write(tmp_path / "new", {"notes.csv": ""})) as engine:
-        engine.export("html", tmp_path / "graph.html")
-    page.goto((tmp_path / "graph.html").as_uri())
-    see(page, ".cover", "No code to map")
-    with viewer(write(root, {"a.py": ""}), scratch_home, BROWSER=str(opener)) as address:
+    (root := tmp_path / "empty").mkdir()
+    with viewer(root, scratch_home, BROWSER=str(opener)) as address:
         status = json.loads(call(address, "status")[1])
         page.route("**/api/status", building)
         page.goto(address)
         see(page, ".cover", "Parsing: 1,200 of 3,000")
         held.clear()
-        see(page, ".panel h1", "Code")
+        see(page, ".cover", "No code to map")
         page.keyboard.press("2")
         see(page, ".list", "No facts yet")
         invitation = (tmp_path / "opened").read_text().strip()
