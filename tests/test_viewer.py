@@ -53,7 +53,7 @@ def window(tmp_path_factory):
             args=["--disable-gpu"],
             env={"PATH": os.environ["PATH"], "HOME": str(tmp_path_factory.mktemp("home"))},
         )
-        yield browser.new_page(viewport={"width": 1100, "height": 700}, reduced_motion="reduce")
+        yield browser.new_page(viewport={"width": 900, "height": 560}, reduced_motion="reduce")
         browser.close()
 
 

@@ -69,12 +69,14 @@ def serve(place: Workplace, port: int | None, *, opens: bool) -> None:
 def _listening(port: int | None) -> socket.socket:
     port = 0 if port is None else checks.number("port", port, 0, MAX_PORT)
     try:
-        return socket.create_server((HOST, port))
+        listener = socket.create_server((HOST, port))
     except OSError as error:
         why = os.strerror(error.errno) if error.errno else error
         raise EngrainError(
             f"Port {port} cannot be used: {why}. Name another with --port, or none for a free one."
         ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply's body waits 40 ms
+    return listener
 
 
 @contextmanager
