@@ -1,5 +1,7 @@
 import os
 import tempfile
+import uuid
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -52,3 +54,29 @@ def shop(tmp_path, monkeypatch):
     root = commit_all(write(tmp_path.resolve() / "shop", SHOP))
     yield root
     control.stop(str(root), patience=5)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from servers import Postgres, postgres_programs
+
+    if not postgres_programs():
+        assert not os.environ.get("REQUIRE_POSTGRES"), "PostgreSQL is required, and not installed"
+        pytest.skip("PostgreSQL's initdb and pg_ctl are not installed")
+    with closing(Postgres()) as postgres:
+        yield postgres
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """On SQLite, and shared: a test keeps to namespaces of its own."""
+    from servers import Server
+
+    folder = tmp_path_factory.mktemp("server")
+    with closing(Server(folder / "memory.db", folder, "--allow-host", "memory.test")) as server:
+        yield server
+
+
+@pytest.fixture
+def name():
+    return f"n{uuid.uuid4().hex}"

@@ -171,6 +171,7 @@ def test_an_export_inside_the_project_is_not_indexed(tmp_path):
     with project(tmp_path, WITH_DESIGN) as engine:
         before = engine.update().code.content_root
         engine.export("obsidian", tmp_path / "vault")
+        engine.export("report", tmp_path / "report.md")
         write(tmp_path, {"saved.txt": engine.build_context("vat").text, "next.txt": ""})
         assert engine.update().code.content_root == before
 

@@ -1,7 +1,6 @@
-"""The log: durable, shared between processes, and careful with files that are not its own."""
+"""The SQLite store: where it is, and its care with files that are not its own."""
 
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import apsw
@@ -10,31 +9,10 @@ from helpers import SHOP, WORDS, commit_all, git, project, python, texts, write
 
 from engrain import Engine, EngrainError
 
-WRITER = """
-    import sys
-    from engrain import Config, Engine
-    engine = Engine(sys.argv[1], config=Config(embedder=None))
-    for n in range(int(sys.argv[3])):
-        text = sys.argv[2].format(n=n)
-        sys.stdout.write(f"{engine.ingest_fact(text).id} {text}\\n")
-        sys.stdout.flush()
-"""
-
 
 @pytest.fixture
 def store(tmp_path):
     return tmp_path / "memory.db"
-
-
-def test_what_was_written_is_there_after_reopening(store):
-    with Engine(store, config=WORDS) as engine:
-        old = engine.ingest_fact("The office is in Lyon", key="office")
-        engine.ingest_fact("The office is in Ghent", key="office")
-        engine.ingest_turn("Is the office open?", speaker="user")
-        before = engine.build_context("office")
-    with Engine(store, config=WORDS) as engine:
-        assert (old.id, engine.frontier) == ("m1", 3)
-        assert engine.build_context("office") == before
 
 
 def test_reading_creates_no_store(store):
@@ -42,82 +20,6 @@ def test_reading_creates_no_store(store):
         assert engine.retrieve("anything") == []
         assert engine.status().memory.facts == 0
     assert list(store.parent.iterdir()) == []
-
-
-def test_each_engine_sees_the_others_writes_on_its_next_call(store):
-    with Engine(store, config=WORDS) as one, Engine(store, config=WORDS) as other:
-        assert other.retrieve("lunch") == []
-        noon = one.ingest_fact("Lunch is at noon")
-        other.ingest_fact("Lunch is at one", supersedes=[noon.id])
-        assert texts(one.retrieve("lunch")) == ["Lunch is at one"]
-
-
-def test_namespaces_share_nothing(store):
-    with Engine(store, namespace="a", config=WORDS) as a:
-        a.ingest_fact("The code word is heron")
-    with Engine(store, namespace="b", config=WORDS) as b:
-        assert b.retrieve("heron") == []
-        assert b.ingest_fact("Something else").id == "m1"
-
-
-def test_processes_that_state_one_fact_at_once_get_one_id(store):
-    writers = [python(WRITER, store, "uses pnpm", 1) for _ in range(8)]
-    assert {writer.communicate()[0] for writer in writers} == {"m1 uses pnpm\n"}
-
-
-def test_every_acknowledged_write_survives_a_killed_writer(store):
-    writers = [python(WRITER, store, f"fact w{w} n{{n}}", 100 if w else 10**6) for w in range(4)]
-    said = [writers[0].stdout.readline() for _ in range(30)]
-    writers[0].kill()
-    for writer in writers:
-        with writer:
-            said += writer.stdout.readlines()
-    assert [writer.returncode for writer in writers[1:]] == [0, 0, 0]
-    with Engine(store, config=WORDS) as engine:
-        stored = {f"{hit.id} {hit.text}\n" for hit in engine.retrieve("fact", 10_000)}
-    assert len(said) >= 330
-    assert set(said) <= stored
-
-
-def test_threads_share_an_engine(store):
-    def work(n):
-        written = engine.ingest_fact(f"item number{n}")
-        return written.id == engine.retrieve(f"number{n}")[0].id
-
-    with Engine(store, config=WORDS) as engine, ThreadPoolExecutor(8) as threads:
-        assert all(threads.map(work, range(80)))
-        assert engine.frontier == 80
-
-
-def test_a_batch_is_invisible_until_it_ends(store):
-    with Engine(store, config=WORDS) as engine, Engine(store, config=WORDS) as other:
-        with engine.batch():
-            first = engine.ingest_fact("Seats cost ten")
-            engine.ingest_fact("Seats cost twelve", supersedes=first.id)
-            assert texts(engine.retrieve("seats")) == ["Seats cost twelve"]
-            assert other.frontier == 0
-        assert texts(other.retrieve("seats")) == ["Seats cost twelve"]
-
-
-def test_a_failed_batch_leaves_nothing(store):
-    with Engine(store, config=WORDS) as engine:
-        engine.ingest_fact("The plan is Bronze", key="plan")
-        with pytest.raises(ZeroDivisionError), engine.batch():
-            engine.ingest_fact("The plan is Gold", key="plan")
-            engine.retrieve("plan")
-            raise ZeroDivisionError
-        assert engine.ingest_fact("Tea is at four").id == "m2"
-        assert texts(engine.retrieve("plan gold")) == ["The plan is Bronze"]
-
-
-def test_a_failure_that_is_caught_inside_a_batch_undoes_only_itself(engine):
-    with engine.batch():
-        engine.ingest_fact("kept one")
-        with pytest.raises(EngrainError), engine.batch():
-            engine.ingest_fact("kept not")
-            engine.ingest_fact("")
-        engine.ingest_fact("kept two")
-    assert sorted(texts(engine.retrieve("kept"))) == ["kept one", "kept two"]
 
 
 def sql(path, statement):

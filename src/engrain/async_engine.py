@@ -29,7 +29,8 @@ def _awaitable(
     method: Callable[Concatenate[Engine, P], R],
 ) -> Callable[Concatenate[AsyncEngine, P], Coroutine[Any, Any, R]]:
     async def call(self: AsyncEngine, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        work = functools.partial(method, self._engine, *args, **kwargs)
+        own: Callable[P, R] = getattr(self._engine, method.__name__)  # a subclass may have its own
+        work = functools.partial(own, *args, **kwargs)
         return await asyncio.get_running_loop().run_in_executor(self._own_batch(), work)
 
     functools.update_wrapper(call, method)
@@ -45,8 +46,9 @@ class AsyncEngine:
         *,
         namespace: str = "default",
         config: Config | None = None,
+        token: str | None = None,
     ) -> None:
-        self._wrap(Engine(store, namespace=namespace, config=config))
+        self._wrap(Engine(store, namespace=namespace, config=config, token=token))
 
     @classmethod
     def for_project(
@@ -56,9 +58,12 @@ class AsyncEngine:
         store: Store | None = None,
         namespace: str = "default",
         config: Config | None = None,
+        token: str | None = None,
     ) -> Self:
         engine = cls.__new__(cls)
-        engine._wrap(Engine.for_project(root, store=store, namespace=namespace, config=config))
+        engine._wrap(
+            Engine.for_project(root, store=store, namespace=namespace, config=config, token=token)
+        )
         return engine
 
     def _wrap(self, engine: Engine) -> None:
@@ -114,7 +119,7 @@ class AsyncEngine:
     @property
     def frontier(self) -> int:
         """The number of events in this namespace's log."""
-        return self._engine._vantage.own.journal.frontier_without_waiting()
+        return self._engine._frontier_without_waiting()
 
     @asynccontextmanager
     async def batch(self) -> AsyncIterator[Self]:

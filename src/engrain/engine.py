@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import copy
 import os
+import pkgutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 from engrain.base import checks
@@ -15,11 +17,14 @@ from engrain.base.files import write_output
 from engrain.base.moments import When
 from engrain.base.version import VERSION
 from engrain.code.checkout import Checkout
-from engrain.code.codebase import Codebase, Snapshot
+from engrain.code.codebase import Codebase, CodeView, Snapshot
 from engrain.code.results import Update
 from engrain.config import Config
+from engrain.context.briefing import Briefing, reminders
 from engrain.context.builder import build_context
 from engrain.context.cache import LayerCache
+from engrain.context.recalling import recalling
+from engrain.context.recollection import Recollection
 from engrain.context.request import Request
 from engrain.context.results import Context
 from engrain.enrichment import ingesting, planning, running
@@ -46,11 +51,12 @@ from engrain.memory.results import (
 from engrain.memory.space import Spaces
 from engrain.memory.vantage import Vantage
 from engrain.memory.writer import Writer, writing
-from engrain.project import Store, open_project_store, open_store
+from engrain.project import SERVED, Store, open_project_store, open_store, scheme_of
 from engrain.questions.explain import explain
 from engrain.questions.impact import impact
 from engrain.questions.path import call_path
 from engrain.questions.query import query
+from engrain.questions.remembered import Source, held_by
 from engrain.questions.reply import Reply
 from engrain.questions.results import CallPath, Explanation, Impact, Matches
 from engrain.refining.refiner import Refiner, unflushed
@@ -59,9 +65,9 @@ from engrain.skills.finding import find_skills
 from engrain.skills.preparing import prepared, procedure_of
 from engrain.status import Status
 from engrain.ties.mentions import mentions_in
-from engrain.ties.reading import marked, stale_hits, with_conflicts_marked
-from engrain.ties.tying import tying_for_confirming, tying_for_fact
-from engrain.transfer import importing, learning, logs, skill_folders
+from engrain.ties.reading import marked, stale_among, tied_facts, with_conflicts_marked
+from engrain.ties.tying import Tying, tying_for_confirming, tying_for_fact
+from engrain.transfer import importing, learning, logs, skill_folders, stores
 
 MAX_HITS = 10_000
 
@@ -75,9 +81,13 @@ class Engine:
         *,
         namespace: str = "default",
         config: Config | None = None,
+        token: str | None = None,
     ) -> None:
-        """Memory alone: in the SQLite file `store`, or with no store in this process only."""
-        self._open(None, store, namespace, config)
+        """Memory alone: in a SQLite file, a PostgreSQL database, a server, or just this process.
+
+        A server needs a `token`, which is ENGRAIN_TOKEN by default.
+        """
+        self._fit(store)._open(None, store, namespace, config, token)
 
     @classmethod
     def for_project(
@@ -87,24 +97,40 @@ class Engine:
         store: Store | None = None,
         namespace: str = "default",
         config: Config | None = None,
+        token: str | None = None,
     ) -> Self:
         """Memory and the code under `root`. With no `store`, the project's own is used."""
         engine = cls.__new__(cls)
         checkout, config = Checkout(root), _checked(config) or Config()
         code = Codebase(checkout, config.progress, config.auto_update)
-        engine._open(code, store, namespace, config)
+        engine._fit(store)._open(code, store, namespace, config, token)
         return engine
 
+    def _fit(self, store: Store | None) -> Self:
+        if scheme_of(store) in SERVED:
+            self.__class__ = _for_a_server(type(self))
+        return self
+
     def _open(
-        self, code: Codebase | None, store: Store | None, namespace: str, config: Config | None
+        self,
+        code: Codebase | None,
+        store: Store | None,
+        namespace: str,
+        config: Config | None,
+        token: str | None = None,
     ) -> None:
         namespace, config = checks.name("namespace", namespace), _checked(config) or Config()
-        checkout = code.checkout if code else None
-        log = open_project_store(checkout) if checkout and store is None else open_store(store)
-        spaces = Spaces(SharedLog(log), config.embedder, config.progress)
+        log = open_project_store(code.checkout) if code and store is None else open_store(store)
+        self._begin(
+            Spaces(SharedLog(log), config.embedder, config.progress), namespace, code, config
+        )
+
+    def _begin(self, spaces: Spaces, namespace: str, code: Codebase | None, config: Config) -> None:
         self._config, self._vantage = config, Vantage(spaces, spaces.get(namespace))
-        self._codebase, self._layers, self._is_view = code, LayerCache(checkout), False
+        self._codebase, self._is_view = code, False
+        self._layers = LayerCache(code.checkout if code else None)
         self._refiner = Refiner(config.llm, redacts=config.redact) if config.llm else None
+        self._relayed: Tying | None = None  # on a server, from a caller who has the code
 
     # Views. Each shares this engine's connection, models and code, and ends when it is closed.
 
@@ -152,6 +178,7 @@ class Engine:
         vantage, supersedes = self._vantage, checks.names("supersedes", supersedes)
         mentions = mentions_in(checks.text("text", text)) if self._codebase else []
         tying = tying_for_fact(vantage, self._codebase, mentions, about, key, scope, supersedes)
+        tying = self._relayed or tying
         with self._writing() as writer:
             written = writer.fact(
                 text,
@@ -211,7 +238,7 @@ class Engine:
                 scope=scope,
                 audience=audience,
                 source=source,
-                tying=tying,
+                tying=self._relayed or tying,
             )
 
     def report_outcome(self, id: str, success: bool) -> Skill:
@@ -250,7 +277,7 @@ class Engine:
         """Vouch for a fact as of now, and for the code as it is. `about` replaces its ties."""
         tying = tying_for_confirming(self._vantage, self._codebase, id, about)
         with self._writing() as writer:
-            return writer.confirm(id, authority, tying)
+            return writer.confirm(id, authority, self._relayed or tying)
 
     def forget(
         self,
@@ -283,6 +310,8 @@ class Engine:
         progress = self._config.progress
         if skill_folders.holds_skills(path):
             return skill_folders.import_skills(self._writing, self._vantage, self._codebase, path)
+        if stores.holds_a_store(path):
+            return stores.import_store(lambda name: self.namespace(name)._writing(), path, progress)
         return importing.import_file(self._writing, path, session, date_order, progress)
 
     @contextmanager
@@ -314,7 +343,8 @@ class Engine:
         vantage, k = self._vantage, checks.number("k", k, 1, MAX_HITS)
         reader, when = vantage.access.reader(scopes, roles), vantage.now(now)
         if stale:
-            return stale_hits(vantage, self._project("stale"), query, k, reader, when)
+            codebase = self._project("stale")
+            return stale_among(tied_facts(vantage, query, reader, when), codebase, k)
         if query is None:
             raise EngrainError("Say what to recall: give a query, or ask for the stale memories.")
         hits = search.retrieve(vantage, checks.query(query), k, reader, when)
@@ -362,8 +392,25 @@ class Engine:
         needs = {"focus": request.focus, "path": request.paths, "content_root": content_root}
         need = next((name for name, value in needs.items() if value not in (None, ())), "")
         view = self._project(need).view(content_root) if need or self._codebase else None
-        layers = self._layers if config.layer_cache else None
-        return build_context(request, vantage, view, layers)
+        return self._context(request, view)
+
+    def _context(self, request: Request, view: CodeView | None) -> Context:
+        return build_context(request, self._recalling, view, self._cache)
+
+    def _recalling(
+        self, request: Request, code: Snapshot | None
+    ) -> AbstractContextManager[Recollection]:
+        return recalling(request, self._vantage, self._cache, code)
+
+    def _reminders(self, request: Request, given: set[str], code: Snapshot | None) -> Briefing:
+        return reminders(request, self._vantage, given, code)
+
+    def _remembering(self) -> Source:
+        return partial(held_by, self._vantage)
+
+    @property
+    def _cache(self) -> LayerCache | None:
+        return self._layers if self._config.layer_cache else None
 
     def get(self, id: str) -> Memory:
         """One memory, current or not."""
@@ -405,6 +452,9 @@ class Engine:
         with self._vantage.own.journal.reading() as state:
             return state.frontier
 
+    def _frontier_without_waiting(self) -> int:
+        return self._vantage.own.journal.frontier_without_waiting()
+
     def status(self) -> Status:
         """What is remembered and indexed. It indexes nothing and loads no model."""
         memory = census(self._vantage, self._config.llm.name if self._config.llm else None)
@@ -431,24 +481,27 @@ class Engine:
         symbol: str | None = None,
         depth: int | None = None,
     ) -> None:
-        """Write the graph in one of its formats, the whole "log", or a folder of "skills".
+        """Write the graph in one of its formats, the "log", the whole "store", or "skills".
 
         `symbol` and `depth` say where a "mermaid" call flow starts, and how far it goes.
         """
         vantage, format = (
             self._vantage,
-            checks.choice("format", format, [*FORMATS, "log", "skills"]),
+            checks.choice("format", format, [*FORMATS, "log", "store", "skills"]),
         )
         if format != "mermaid" and (symbol, depth) != (None, None):
             raise EngrainError("Only a mermaid export has a symbol and a depth. Leave them out.")
         if format == "skills":
             return skill_folders.export_skills(vantage, self._codebase, path)
-        if format != "log":
-            code = self._project("A graph export")
-            return export_graph(code, vantage, format, path, memories, symbol, depth)
+        if format in FORMATS:
+            code, pages = self._project("A graph export"), self.memories if memories else None
+            return export_graph(code, vantage, format, path, pages, symbol, depth)
         vantage.access.require_owner("export the log")
         journal = vantage.own.journal
-        chunks = logs.lines(journal.namespace, journal.records())
+        if format == "store":
+            chunks = stores.lines(journal.shared)
+        else:
+            chunks = logs.lines(journal.namespace, journal.records())
         return write_output(path, chunks, spare=journal.shared.location)
 
     # The code.
@@ -475,7 +528,7 @@ class Engine:
     ) -> Explanation:
         """A symbol's source, its certain and possible callers, its callees and its relatives."""
         code = self._code("explain", content_root)
-        return explain(code, self._vantage, symbol, self._reply(budget))
+        return explain(code, self._vantage, self._remembering(), symbol, self._reply(budget))
 
     def impact(
         self,
@@ -488,7 +541,7 @@ class Engine:
     ) -> Impact:
         """What depends on these symbols, or on all that differs from the git ref `diff`."""
         code, reply = self._project("impact"), self._reply(budget)
-        return impact(code, self._vantage, symbol, diff, depth, content_root, reply)
+        return impact(code, self._remembering(), symbol, diff, depth, content_root, reply)
 
     def path(
         self, a: str, b: str, *, budget: int = 4000, content_root: str | None = None
@@ -541,17 +594,26 @@ class Engine:
     def close(self) -> None:
         """Write the exports if the code has changed, and let go. A view has nothing to close."""
         if not self._is_view:
-            self._vantage.spaces.close()
-            self._layers.close()
+            self._close_memory()
             if self._codebase:
                 refresh_exports(self._codebase)
                 self._codebase.close()
+
+    def _close_memory(self) -> None:
+        self._vantage.spaces.close()
+        self._layers.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+
+def _for_a_server(cls: type[Engine]) -> type[Any]:
+    """The class with its memory methods replaced. Those build on this module, so come by name."""
+    remote: type[Engine] = pkgutil.resolve_name("engrain.remote.engine:RemoteEngine")
+    return remote if cls is Engine else type(cls.__name__, (cls, remote), {})
 
 
 def _checked(config: Config | None) -> Config | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engrain.base.errors import EngrainError, logger
 from engrain.base.files import path_of
@@ -21,6 +22,11 @@ from engrain.store.sqlite import SqliteLog, move_if_idle
 from engrain.transfer.ledger import Ledger
 from engrain.transfer.logs import merge_records
 
+if TYPE_CHECKING:
+    from engrain.store.postgres_pool import Pool
+
+POSTGRESQL, SERVED = ("postgresql", "postgres"), ("http", "https")
+
 Store = str | os.PathLike[str]
 _FILE = "memory.db"
 _MERGING = "merging.db"
@@ -29,11 +35,31 @@ _MERGING = "merging.db"
 def open_store(store: Store | None) -> Log:
     if store is None or store == ":memory:":
         return SqliteLog(None)
-    if isinstance(store, str) and "://" in store:  # the rest of a URL may hold a password
+    if scheme_of(store) in POSTGRESQL:
+        pool = open_pool(str(store))
+        from engrain.store.postgres import PostgresLog
+
+        return PostgresLog(pool, owns_pool=True)
+    if scheme_of(store) in SERVED:
+        raise EngrainError("This needs the store itself. Name its file or database, not a server.")
+    if scheme := scheme_of(store):  # the rest of a URL may hold a password
         raise EngrainError(
-            f"A {store.partition('://')[0]}:// store is not supported. Name a SQLite file."
+            f"A {scheme}:// store is not supported. Name a SQLite file, a postgresql:// database "
+            "or an https:// server."
         )
     return SqliteLog(path_of("store", store))
+
+
+def scheme_of(store: Store | None) -> str:
+    return store.partition("://")[0] if isinstance(store, str) and "://" in store else ""
+
+
+def open_pool(url: str) -> Pool:
+    try:
+        from engrain.store.postgres_pool import Pool
+    except ImportError:
+        raise EngrainError("PostgreSQL needs an extra: pip install 'engrain[postgres]'.") from None
+    return Pool(url)
 
 
 def open_project_store(checkout: Checkout) -> Log:

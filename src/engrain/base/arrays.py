@@ -33,6 +33,11 @@ class Column:
     def values(self) -> NDArray[Any]:
         return self._room[: self._size]
 
+    @property
+    def size(self) -> int:
+        """In bytes, with its room to grow."""
+        return self._room.nbytes
+
     def grow(self, size: int) -> None:
         if size > len(self._room):
             room = np.zeros((size + size // 4 + 64, *self._room.shape[1:]), self._room.dtype)

@@ -43,7 +43,7 @@ def read_bytes(given: str | os.PathLike[str], limit: int) -> bytes:
             if sys.stdin is None or sys.stdin.isatty():
                 raise EngrainError("There is no text to read. Name a file, or pipe one in.")
             data = b"".join(_chunks(sys.stdin.buffer, limit))
-        elif _is_database(path_of("The file", given)):
+        elif is_database(path_of("The file", given)):
             raise EngrainError(f"{given} is a database, not a text. Export its log, and name that.")
         elif (path := as_called(given)).stat().st_size > limit:
             data = None
@@ -100,7 +100,7 @@ def checked_output(given: str | os.PathLike[str], *spared: str, opening: bytes =
         if given == "-" or (path.exists() and not path.is_file()):
             found = "is not a plain file"
         elif _COMPANION.sub("", str(path)) in spared or (
-            path.exists() and (_is_database(path) or not _may_open_with(path, opening))
+            path.exists() and (is_database(path) or not _may_open_with(path, opening))
         ):
             found = "holds data that would be lost"
         else:
@@ -116,7 +116,7 @@ def _writing(given: str | os.PathLike[str]) -> Iterator[None]:
         raise EngrainError(f"{given} cannot be written: {error.strerror}. Name another.") from None
 
 
-def _is_database(path: Path) -> bool:
+def is_database(path: Path) -> bool:
     # One that is in use must not be opened: closing it would drop this process's locks on it.
     if _DATABASE.fullmatch(path.name) or os.path.lexists(f"{_COMPANION.sub('', str(path))}-wal"):
         return True

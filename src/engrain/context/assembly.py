@@ -10,9 +10,10 @@ from engrain.context.code_forms import CodeForms
 from engrain.context.code_pieces import CodePieces
 from engrain.context.document_pieces import DocumentPieces
 from engrain.context.layers import Forms, Layer, Piece, arranged, render
-from engrain.context.offers import Offers, Reserve
+from engrain.context.offers import Offers
 from engrain.context.packing import PACKERS, Option
 from engrain.context.prose import Prose
+from engrain.context.recollection import Reserve
 from engrain.context.request import Request, too_small
 from engrain.context.worth import is_noise, worth
 
@@ -91,7 +92,7 @@ class Assembly:
 
     def _shortest(self, piece: Piece) -> Piece:
         if piece.path is None:
-            return piece if piece.is_prose else self._offers.forms(piece)[-1]
+            return piece if piece.is_prose else self._offers.memories.forms(piece)[-1]
         return min(piece, self._forms(piece).line(piece), key=lambda own: len(own.text))
 
     def _packed(self, room: int) -> Basket:

@@ -2,134 +2,114 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cache
 from heapq import nlargest
-from typing import Protocol
 
 from engrain.base.errors import logger
 from engrain.base.text import counted, one_line
 from engrain.code.cache import extractor_version
-from engrain.code.codebase import CodeView
+from engrain.code.codebase import CodeView, Snapshot
 from engrain.context.assembly import Assembly, Basket
-from engrain.context.cache import Component, LayerCache
+from engrain.context.cache import Component, LayerCache, cached_ranking
 from engrain.context.checkout import InCheckout
 from engrain.context.fingerprints import fingerprint_with_ids
 from engrain.context.layers import arranged, render
-from engrain.context.memory_pieces import MemoryPieces
 from engrain.context.notes import Notes
 from engrain.context.offers import Offers
+from engrain.context.recollection import Account, Node, Recollection
 from engrain.context.request import Request
 from engrain.context.results import Context, Item, LeftOut, Reach
 from engrain.graph.findings import Findings
-from engrain.graph.ranking import Ranking, rank
-from engrain.memory.search import searching
-from engrain.memory.vantage import Vantage
-
-# Seeds grow with the budget: about as many as it could hold of typical items.
-TOKENS_PER_MEMORY = 25
+from engrain.graph.ranking import Ranking
 
 LEFT_OUT_NAMED = 10
 
 CODE_RANKING = Component("code ranking", ("base", "code", "graph", "search"), durable=True)
-MEMORY_RANKING = Component("memory ranking", (), durable=False)
 
-
-class Part(Protocol):
-    def why(self, node: int) -> str: ...
+Recall = Callable[[Request, Snapshot | None], AbstractContextManager[Recollection]]
+Why = Callable[[Node], str]
 
 
 def build_context(
-    request: Request, vantage: Vantage, view: CodeView | None, layers: LayerCache | None
+    request: Request, recall: Recall, view: CodeView | None, layers: LayerCache | None
 ) -> Context:
-    def ranking(component: Component, found: Findings, *more: object) -> Ranking:
-        def make() -> bytes:
-            return rank(found, request.depth, adaptive=request.gather == "adaptive").packed()
+    def ranking(found: Findings) -> Ranking:
+        return cached_ranking(layers, CODE_RANKING, request, found, extractor_version())
 
-        inputs = found.inputs, request.depth, request.gather, *more
-        return Ranking.unpacked(layers.output(component, inputs, make) if layers else make())
+    def why(node: Node) -> str:
+        if node[0] < account.namespaces or not (code and prose):
+            return memories.why(node)
+        return (code.why, prose.sections.why, prose.remarks.why)[node[0] - code.part](node[1])
 
-    spaces, code, prose, notes, checkout = vantage.readable, None, None, None, None
+    code, prose, notes, checkout, count = None, None, None, None, cache(request.count_tokens)
+    request = replace(request, count_tokens=count)
     snapshot = view and (view.required() if request.focus else view.snapshot)
     if snapshot and (request.is_asking or request.paths):
-        checkout = InCheckout(
-            request, snapshot, lambda found: ranking(CODE_RANKING, found, extractor_version())
-        )
-
-    seeds, count = request.budget // TOKENS_PER_MEMORY, cache(request.count_tokens)
-    with searching(vantage, request.query, request.reader, request.now, seeds) as found:
-        # An imported event has a fixed UUID, so a log may end just as an undone one did.
-        undone = spaces[0].journal.shared.undone.total()
-        memories = [
-            MemoryPieces(n, own, ranking(MEMORY_RANKING, own, undone), snapshot)
-            for n, own in enumerate(found)
-        ]
-        parts: list[Part] = [*memories]
+        checkout = InCheckout(request, snapshot, ranking)
+    with recall(request, snapshot) as memories:
+        account = memories.account
         if snapshot and checkout and request.is_asking:
-            notes, enrichments = Notes(memories, snapshot), found[0].view.state.enrichments
-            code, prose = checkout.pieces(len(spaces), enrichments, notes.pulls())
-            parts += [code, prose.sections, prose.remarks]
-        rankings = [part.ranking for part in (*memories, code) if part]
+            notes = Notes(memories, snapshot)
+            code, prose = checkout.pieces(account.namespaces, memories.enrichments, notes.pulls())
         offers = Offers(request, memories, code, prose, notes, count)
         basket = Assembly(request, offers, code, prose, count).fitted()
-        text, items = render(arranged(basket.pieces)), _items(basket, parts, count)
+        text, items = render(arranged(basket.pieces)), _items(basket, why, count)
         _warn_of_lines(checkout.lines if checkout else [], basket)
         candidates = offers.candidates(basket.reasons)
+        reaches: list[Account | Ranking] = [account, *([code.ranking] if code else [])]
         return Context(
             text=text,
             tokens=count(text),
             budget=request.budget,
             items=items,
             omitted=candidates - len(basket.reasons),
-            left_out=_left_out(basket, parts, count),
+            left_out=_left_out(basket, why, count),
             omitted_constraints=_unmet(request, offers, basket),
             gather=request.gather,
             packing=request.packing,
             reach=Reach(
                 candidates=candidates,
                 candidate_tokens=int(code.found.code.tokens[code.considered].sum()) if code else 0,
-                expanded_past_core=sum(own.expanded_past_core for own in rankings),
-                gated_at_core=sum(own.gated for own in rankings),
+                expanded_past_core=sum(own.expanded_past_core for own in reaches),
+                gated_at_core=sum(own.gated for own in reaches),
             ),
             graph_state=view.state if view else "ready",
             progress=view.building if view else None,
             skipped_files=len(snapshot.index.summary.skipped) if snapshot else 0,
-            frontier=found[0].view.state.frontier,
+            frontier=account.frontier,
             content_root=snapshot.graph.content_root if snapshot else None,
-            embedder=next((own.embedder for own in found if own.embedder), None),
+            embedder=account.embedder,
             fingerprint=fingerprint_with_ids(text, [(item.layer, item.id) for item in items]),
         )
 
 
-def _items(basket: Basket, parts: Sequence[Part], count: Callable[[str], int]) -> tuple[Item, ...]:
-    items = []
-    for piece in arranged(basket.pieces):
-        reasons = basket.reasons[piece.node], parts[piece.node[0]].why(piece.node[1])
-        items.append(
-            Item(
-                id=piece.id,
-                kind=piece.kind,
-                layer=piece.layer.value,
-                tokens=count(piece.text),
-                why="; ".join(filter(None, reasons)) or "recent",
-                path=piece.path,
-                start_line=piece.span[0] or None,
-                end_line=piece.span[1] or None,
-                form=piece.form,
-            )
+def _items(basket: Basket, why: Why, count: Callable[[str], int]) -> tuple[Item, ...]:
+    return tuple(
+        Item(
+            id=piece.id,
+            kind=piece.kind,
+            layer=piece.layer.value,
+            tokens=count(piece.text),
+            why="; ".join(filter(None, [basket.reasons[piece.node], why(piece.node)])) or "recent",
+            path=piece.path,
+            start_line=piece.span[0] or None,
+            end_line=piece.span[1] or None,
+            form=piece.form,
         )
-    return tuple(items)
+        for piece in arranged(basket.pieces)
+    )
 
 
-def _left_out(
-    basket: Basket, parts: Sequence[Part], count: Callable[[str], int]
-) -> tuple[LeftOut, ...]:
+def _left_out(basket: Basket, why: Why, count: Callable[[str], int]) -> tuple[LeftOut, ...]:
     return tuple(
         LeftOut(
             id=piece.id,
             kind=piece.kind,
             tokens=count(piece.text),
-            why=parts[piece.node[0]].why(piece.node[1]) or "recent",
+            why=why(piece.node) or "recent",
             reason=reason,
         )
         for _, piece, reason in nlargest(LEFT_OUT_NAMED, basket.refusals, lambda own: own.value)
@@ -146,7 +126,9 @@ def _warn_of_lines(named: list[tuple[str, int]], basket: Basket) -> None:
 
 def _unmet(request: Request, offers: Offers, basket: Basket) -> tuple[str, ...]:
     """Warn of what had a claim on the budget and did not fit, and return the constraints."""
-    dropped = tuple(piece.id for piece in offers.constraints if piece.node not in basket.reasons)
+    dropped = tuple(
+        piece.id for piece in offers.memories.constraints if piece.node not in basket.reasons
+    )
     unmet = [
         f"The focus {own[0].id}"
         for own in offers.focus

@@ -18,7 +18,10 @@ from msgspec.msgpack import encode
 from engrain.base.errors import EngrainError, logger
 from engrain.base.sources import source_hash
 from engrain.code.checkout import Checkout
+from engrain.context.request import Request
 from engrain.context.results import CacheStatus
+from engrain.graph.findings import Findings
+from engrain.graph.ranking import Ranking, rank
 
 MAX_BYTES = 32_000_000
 """On disk, and again in memory. The least recently used go first."""
@@ -156,3 +159,17 @@ class LayerCache:
         if self._connection:
             self._connection.close(force=True)
         self._connection = None
+
+
+def cached_ranking(
+    layers: LayerCache | None,
+    component: Component,
+    request: Request,
+    found: Findings,
+    *more: object,
+) -> Ranking:
+    def make() -> bytes:
+        return rank(found, request.depth, adaptive=request.gather == "adaptive").packed()
+
+    inputs = found.inputs, request.depth, request.gather, *more
+    return Ranking.unpacked(layers.output(component, inputs, make) if layers else make())

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from engrain.base import moments
-from engrain.base.anchors import described
+from engrain.base.anchors import About, described
 from engrain.base.arrays import Ints, ranked
 from engrain.base.procedures import heading_of
 from engrain.code.codebase import Snapshot
@@ -72,6 +72,13 @@ class MemoryPieces:
             return (piece,)
         text = labelled(self._label(node), f"{heading_of(entry.procedure)} (steps left out)")
         return piece, piece._replace(text=text, form="signature", share=SKILL_HEADING)
+
+    def ties(self, node: int) -> tuple[About, About]:
+        """Its own, and those that its label names."""
+        view, entries = self._view, self._state.entries
+        named = int(view.heirs[view.withheld[node]]) if node in view.withheld else node
+        about = getattr(entries[named], "about", ()) if view.current[named] else ()
+        return getattr(entries[node], "about", ()), about
 
     def constraints(self) -> Ints:
         return self._current(self._state.constraints)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -11,30 +11,23 @@ from engrain.code.codebase import Snapshot
 from engrain.code.extraction import WHOLES
 from engrain.context.code_pieces import Pull
 from engrain.context.layers import Piece
-from engrain.context.memory_pieces import MemoryPieces
-from engrain.ties.edges import about_edges
-
-FULL_PULL = 0.6
-"""With an embedder, the score at which a memory counts as a full match for its code."""
+from engrain.context.recollection import Recollection
 
 MEMBER_PULL, MEMBERS_PULLED = 0.5, 3  # on the likeliest members of a class or a file
 PULLING = 20  # of each namespace's ties, the best
 
 
 class Notes:
-    def __init__(self, memories: Sequence[MemoryPieces], snapshot: Snapshot) -> None:
-        self._snapshot, self._code = snapshot, snapshot.graph
-        self._edges = [(part, about_edges(part.found, snapshot)) for part in memories]
+    def __init__(self, memories: Recollection, snapshot: Snapshot) -> None:
+        self._memories, self._snapshot, self._code = memories, snapshot, snapshot.graph
+        self._edges = memories.edges(snapshot)
 
     def pulls(self) -> dict[int, Pull]:
         pulls: list[tuple[Pull, int]] = []
-        for part, (memories, symbols) in self._edges:
-            scores = part.scores[memories] * part.found.view.current[memories]
-            # By words alone a score is the root of the share of the question that is matched.
-            scores = np.minimum(scores / FULL_PULL if part.found.embedder else scores**2, 1)
+        for part, memories, symbols, _, scores in self._edges:
             for edge in ranked(np.flatnonzero(scores), scores)[:PULLING].tolist():
                 node, score = int(symbols[edge]), round(float(scores[edge]), 4)
-                name = part.found.name(int(memories[edge]))
+                name = self._memories.piece((part, int(memories[edge]))).id
                 pulls.append((Pull(score, f"{name} is about it"), node))
                 if (kind := self._code.symbol(node).kind) in WHOLES:
                     weaker = Pull(MEMBER_PULL * score, f"{name} is about its {kind}")
@@ -44,7 +37,7 @@ class Notes:
 
     def on(self, shown: Iterable[Piece]) -> list[tuple[int, int]]:
         """The memories about these pieces, in their order, then about their classes and files."""
-        if not any(len(edges.symbols) for _, edges in self._edges):
+        if not any(len(edges.symbols) for edges in self._edges):
             return []
         pieces = [piece for piece in shown if piece.is_source]
         nodes = [inner for piece in pieces for inner in self._within(piece)]
@@ -52,10 +45,10 @@ class Notes:
             nodes += [parent] if (parent := int(self._code.parents[node])) >= 0 else []
         places = {node: place for place, node in enumerate(dict.fromkeys(nodes))}
         found = [
-            (places[symbol], -part.scores[memory], part.part, -memory)
-            for part, (memories, symbols) in self._edges
-            for held in [np.isin(symbols, nodes)]
-            for memory, symbol in zip(memories[held].tolist(), symbols[held].tolist(), strict=True)
+            (places[symbol], -score, part, -memory)
+            for part, *columns, _ in self._edges
+            for held in [np.isin(columns[1], nodes)]
+            for memory, symbol, score in zip(*(own[held].tolist() for own in columns), strict=True)
         ]
         return list(dict.fromkeys((part, -memory) for *_, part, memory in sorted(found)))
 

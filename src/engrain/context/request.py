@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from engrain.base import checks
 from engrain.base.errors import EngrainError
 from engrain.base.text import counted
-from engrain.context.layers import Layer, labelled
+from engrain.context.layers import Layer, Piece, labelled
 from engrain.context.packing import PACKERS
 from engrain.graph.gather import CORE_HOPS
 from engrain.memory.access import Reader
@@ -37,6 +37,10 @@ class Request:
     @property
     def is_asking(self) -> bool:
         return self.query is not None or bool(self.focus)
+
+    def size(self, piece: Piece) -> int:
+        """Its tokens, or the budget if it has more."""
+        return min(self.count_tokens(piece.text), self.budget)
 
     @classmethod
     def checked(

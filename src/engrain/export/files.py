@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from engrain.base import checks
@@ -15,6 +16,8 @@ from engrain.export.contents import Contents, Stored
 from engrain.export.formats import FORMATS
 from engrain.export.stored import stored_in
 from engrain.export.vault import write_vault
+from engrain.memory.records import MAX_PAGE
+from engrain.memory.results import Memory, Page
 from engrain.memory.vantage import Vantage
 
 MAX_DEPTH = 100
@@ -25,7 +28,7 @@ def export_graph(
     vantage: Vantage,
     name: str,
     path: str | os.PathLike[str],
-    memories: bool,
+    memories: Callable[..., Page] | None,
     symbol: str | None,
     depth: int | None,
 ) -> None:
@@ -35,12 +38,21 @@ def export_graph(
         raise EngrainError(f"The {name} format has no place for memories. Leave them out.")
     code = codebase.view().required()
     parts = chosen.written(
-        Contents(code, stored_in(vantage, code) if memories else Stored(), symbol, depth)
+        Contents(
+            code, stored_in(_all(memories), vantage, code) if memories else Stored(), symbol, depth
+        )
     )
     if chosen.is_vault:
         write_vault(path, parts)
     else:
         write_output(path, parts, spare=vantage.own.journal.shared.location)
+
+
+def _all(page_of: Callable[..., Page]) -> list[Memory]:
+    pages = [page_of(limit=MAX_PAGE)]
+    while after := pages[-1].next:
+        pages.append(page_of(limit=MAX_PAGE, after=after))
+    return [memory for page in pages for memory in page]
 
 
 def listed_formats(root: Path) -> list[str]:

@@ -30,7 +30,7 @@ def _lines(contents: Contents) -> Iterator[str]:
     graph = contents.code.graph
     atlas = atlas_of(graph)
     files = [file for file in atlas.files if not atlas.communities[file.community].is_tests]
-    yield from ("# Map of the code", "")
+    yield from ("<!-- engrain: an export, which is not indexed -->", "", "# Map of the code", "")
     yield (
         f"{counted(len(files), 'file')} with {counted(sum(f.symbols for f in files), 'symbol')}, "
         f"and {counted(len(atlas.files) - len(files), 'file')} of tests. "

@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from engrain.code.codebase import Snapshot
 from engrain.enrichment.standings import Standings
 from engrain.export.contents import Link, Node, Stored
-from engrain.memory.records import MAX_PAGE
 from engrain.memory.results import Memory
 from engrain.memory.vantage import Vantage
-from engrain.ties.reading import marked_in
 
 _LABEL_CHARACTERS = 60
 
 
-def stored_in(vantage: Vantage, code: Snapshot) -> Stored:
-    """The memories that `Engine.memories` lists."""
-    memories = marked_in(list(_current(vantage)), vantage, code)
+def stored_in(memories: list[Memory], vantage: Vantage, code: Snapshot) -> Stored:
     stored, ids = Stored(), {memory.id for memory in memories}
     latest_turns: dict[str | None, str] = {}
     for memory in memories:
@@ -65,16 +59,6 @@ def _add_enrichments(stored: Stored, standings: Standings) -> None:
 
 def _concept_id(name: str) -> str:
     return f"concept:{name.casefold()}"
-
-
-def _current(vantage: Vantage) -> Iterator[Memory]:
-    with vantage.records() as records:
-        after: str | None = None
-        while True:
-            page = records.page(None, {}, None, None, False, (), after, MAX_PAGE)
-            yield from page
-            if (after := page.next) is None:
-                return
 
 
 def _node(memory: Memory) -> Node:

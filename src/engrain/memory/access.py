@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engrain.base import checks
-from engrain.base.errors import EngrainError
+from engrain.base.errors import EngrainError, ForbiddenError
 from engrain.memory import events
 from engrain.memory.events import AUTHORITIES, GLOBAL, Entry, authority_level, memory_id
 from engrain.memory.state import State
@@ -31,13 +31,16 @@ class Access:
     ceiling: int | None = None
     roles: tuple[str, ...] = ()
     read_only: bool = False
+    usual: int = AUTHORITIES["user"]
+    """The authority of a write that names none."""
 
     @property
     def is_owner(self) -> bool:
         return self.ceiling is None
 
     def narrowed(self, authority: int | str, roles: Iterable[str]) -> Access:
-        return replace(self, ceiling=self.level(authority), roles=self._held(roles))
+        level = self.level(authority)
+        return replace(self, ceiling=level, usual=level, roles=self._held(roles))
 
     def reader(self, scopes: Iterable[str], roles: Iterable[str]) -> Reader:
         return Reader(checks.names("scopes", scopes), self._held(roles) or self.roles)
@@ -45,10 +48,10 @@ class Access:
     def level(self, authority: int | str | None) -> int:
         """The authority of a write: the one asked for, or else the holder's own."""
         if authority is None:
-            return AUTHORITIES["user"] if self.ceiling is None else self.ceiling
+            return self.usual
         level = authority_level(authority)
         if self.ceiling is not None and level > self.ceiling:
-            raise EngrainError(
+            raise ForbiddenError(
                 f"This engine acts with authority {self.ceiling} and cannot use {level}. "
                 "Leave authority out."
             )
@@ -89,15 +92,15 @@ class Access:
 
     def require_writable(self) -> None:
         if self.read_only:
-            raise EngrainError("A past view is read-only. Write to the engine that it came from.")
+            raise ForbiddenError("A past view is read-only. Write to the engine that it came from.")
 
     def require_owner(self, action: str) -> None:
         if not self.is_owner:
-            raise EngrainError(f"Only the store's owner can {action}. Use a plain engine.")
+            raise ForbiddenError(f"Only the store's owner can {action}. Use a plain engine.")
 
     def require_authority_over(self, state: State, position: int, action: str) -> None:
         if self.ceiling is not None and state.entry(position).authority > self.ceiling:
-            raise EngrainError(
+            raise ForbiddenError(
                 f"{memory_id(position)} has authority {state.entry(position).authority}, so an "
                 f"engine acting with {self.ceiling} cannot {action} it. Ask whoever has that."
             )
@@ -105,7 +108,9 @@ class Access:
     def _held(self, roles: Iterable[str]) -> tuple[str, ...]:
         asked = checks.names("roles", roles)
         if not self.is_owner and (lacking := [role for role in asked if role not in self.roles]):
-            raise EngrainError(f"This engine does not hold the role {lacking[0]!r}. Leave it out.")
+            raise ForbiddenError(
+                f"This engine does not hold the role {lacking[0]!r}. Leave it out."
+            )
         return asked
 
 

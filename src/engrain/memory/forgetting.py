@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from engrain.base import checks, moments
-from engrain.base.errors import EngrainError
+from engrain.base.errors import EngrainError, ForbiddenError
 from engrain.base.moments import When
 from engrain.memory.enrichments import enrichment_id
 from engrain.memory.events import Forgetting, memory_id
@@ -74,7 +74,7 @@ def _enrichments(writer: Writer, named: Iterable[str], everything: bool) -> tupl
     chosen = held.records.keys() if everything else held.records.keys() & map(held.find, named)
     for position in chosen:
         if ceiling is not None and held.records[position].authority > ceiling:
-            raise EngrainError(
+            raise ForbiddenError(
                 f"{enrichment_id(position)} has more authority than this engine, which cannot "
                 "forget it. Ask whoever has that."
             )

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from engrain.base import moments
-from engrain.base.errors import CLOSED, EngrainError
+from engrain.base.errors import CLOSED, EngrainError, UnavailableError
 from engrain.memory import events
 from engrain.memory.state import State
 from engrain.store.log import Log, Record
@@ -53,6 +53,8 @@ class Journal:
         self.shared, self.namespace, self._limit = shared, namespace, limit
         self._state, self._read_to = State(), 0
         self._undone = shared.undone[namespace]
+        self.characters = 0
+        """Of the events that have been folded."""
         self.latest_uuid = b""
         """Of the last event read. With the frontier, it names this state for the layer cache."""
 
@@ -97,8 +99,13 @@ class Journal:
             self._state.reserve(1)
             self._state.apply(event, recorded_at)
             self._read_to = position
+            self.characters += len(record.body)
             log.append(self.namespace, record)
         return position
+
+    @property
+    def folded(self) -> int:
+        return self._state.frontier
 
     def still_has(self, state: State) -> bool:
         """False once a transaction whose writes the state may hold has been undone."""
@@ -136,7 +143,11 @@ class Journal:
     def _caught_up(self, log: Log) -> State:
         if self._undone != self.shared.undone[self.namespace]:  # it may hold undone writes
             self._restart()
-        if records := log.read(self.namespace, self._read_to):
+        records = log.follow(self.namespace, self._read_to, self.latest_uuid)
+        if records is None:  # the store has been put back to an earlier state
+            self.shared.undone[self.namespace] += 1
+            return self._caught_up(log)
+        if records:
             try:
                 last = records[-1].position if self._limit is None else self._limit
                 self._state.reserve(min(len(records), last - self._state.frontier))
@@ -149,6 +160,7 @@ class Journal:
 
     def _restart(self) -> None:
         self._state, self._read_to, self.latest_uuid = State(), 0, b""
+        self.characters = 0
         self._undone = self.shared.undone[self.namespace]
 
     def _fold(self, record: Record, log: Log) -> None:
@@ -163,11 +175,12 @@ class Journal:
                 self._state.erase(memory for memory in event.memories if memory <= self._limit)
                 self._state.enrichments.erase(event.enrichments)
         except (msgspec.DecodeError, LookupError, AssertionError) as error:
-            raise EngrainError(
+            raise UnavailableError(
                 f"Event {expected} in {log.location} cannot be read ({error}). "
                 "If a newer Engrain wrote it, upgrade; otherwise restore the store from a backup."
             ) from error
         self._read_to, self.latest_uuid = expected, record.uuid
+        self.characters += len(record.body)
 
 
 def present(state: State) -> int:

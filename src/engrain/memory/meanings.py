@@ -31,6 +31,10 @@ class Meanings:
         self._erased = 0
         self._filler: threading.Thread | None = None
 
+    @property
+    def size(self) -> int:
+        return self._index.size
+
     def await_nearly(self, seconds: float) -> bool:
         """Whether little is left for the model to do. If much is, a thread gets on with it."""
         with self._journal.reading() as state:
@@ -74,8 +78,15 @@ class Meanings:
             for done in range(0, len(positions), EMBEDDED_AT_ONCE):
                 self._progress(STAGE, done, len(positions))
                 chunk = positions[done : done + EMBEDDED_AT_ONCE]
+                with journal.shared.held() as log:
+                    if not journal.still_has(state):
+                        break
+                    kept = log.vectors(
+                        journal.namespace, self._embedder.name, chunk[0] - 1, chunk[-1]
+                    )
+                    self._keep({row: own for row, own in kept if row in self._missing})
                 chunk = [row for row in chunk if row in self._missing]
-                if not chunk:  # another thread got there first
+                if not chunk:  # another thread or another server got there first
                     continue
                 vectors = self._embedder.embed([texts[row] for row in chunk], are_questions=False)
                 if vectors is None:

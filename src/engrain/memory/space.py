@@ -20,6 +20,8 @@ from engrain.search.questions import Questions
 RESIDENT_NAMESPACES = 256
 """Past this many, the least recently used is folded again when it is next asked for."""
 
+_EMPTY_BYTES, _EVENT_BYTES, _CHARACTER_BYTES = 50_000, 800, 8
+
 
 class Space:
     """The indexes catch up when they are asked for, which needs the log to be held."""
@@ -32,6 +34,13 @@ class Space:
         self._view: tuple[object, View] | None = None
         self._masking: Masking | None = None
         self._triggers: TriggerIndex | None = None
+
+    @property
+    def weight(self) -> int:
+        """About how many bytes it takes once it has been searched."""
+        journal, vectors = self.journal, self.meanings.size if self.meanings else 0
+        own = _EMPTY_BYTES + _EVENT_BYTES * journal.folded + _CHARACTER_BYTES * journal.characters
+        return own + vectors
 
     def words(self, state: State) -> Words:
         if self._words is None or self._words.state is not state:
@@ -66,8 +75,14 @@ class Space:
 class Spaces:
     """The namespaces of one log, as one embedder reads them."""
 
-    def __init__(self, shared: SharedLog, embedder: Embedder | None, progress: Progress) -> None:
-        self.shared, self.progress = shared, progress
+    def __init__(
+        self,
+        shared: SharedLog,
+        embedder: Embedder | None,
+        progress: Progress,
+        most: float = RESIDENT_NAMESPACES,
+    ) -> None:
+        self.shared, self.progress, self._most = shared, progress, most
         self.embedder = None if embedder is None else GuardedEmbedder(embedder, self._note_failure)
         self.questions = Questions(self.embedder.embed) if self.embedder else None
         self._resident: OrderedDict[str, Space] = OrderedDict()
@@ -76,9 +91,16 @@ class Spaces:
         # It takes no lock, so as not to wait for a batch. A race leaves two spaces, both right.
         space = self._resident.pop(namespace, None) or Space(Journal(self.shared, namespace), self)
         self._resident[namespace] = space
-        if len(self._resident) > RESIDENT_NAMESPACES:
+        if len(self._resident) > self._most:
             self._resident.popitem(last=False)
         return space
+
+    def weight(self, namespace: str) -> int:
+        space = self._resident.get(namespace)
+        return space.weight if space else 0
+
+    def drop(self, namespace: str) -> None:
+        self._resident.pop(namespace, None)
 
     def past(self, namespace: str, frontier: int) -> Space:
         return Space(Journal(self.shared, namespace, frontier), self)

@@ -14,7 +14,7 @@ from engrain.enrichment.citations import Spot
 from engrain.graph.relations import Confidence, Relation
 from engrain.memory.vantage import Vantage
 from engrain.questions.described import documents_on, notes, notes_on
-from engrain.questions.remembered import Remembered, around
+from engrain.questions.remembered import Remembered, Source, around
 from engrain.questions.reply import Mention, Reply, Section, listing, numbers, row, rows, short_name
 from engrain.questions.results import Explanation
 
@@ -32,7 +32,9 @@ _KINSHIP = {  # along the edge, and against it
 }
 
 
-def explain(code: Snapshot, vantage: Vantage, symbol: str, reply: Reply) -> Explanation:
+def explain(
+    code: Snapshot, vantage: Vantage, remembered: Source, symbol: str, reply: Reply
+) -> Explanation:
     if (section := code.documents.find(checks.name("symbol", symbol))) is not None:
         return _explain_section(code, vantage, section, reply)
     graph, uses, node = code.graph, code.uses, code.lookup.one(symbol)
@@ -49,7 +51,7 @@ def explain(code: Snapshot, vantage: Vantage, symbol: str, reply: Reply) -> Expl
     source = _source(graph, node)
     sections = [listing(graph, *own, tests_last=not graph.in_tests[node]) for own in lists]
     unresolved = sum(len(call.lines) for call in uses.loose_calls_of(node))
-    memories = Remembered(vantage, code, lambda: around(uses, [node]))
+    memories = Remembered(remembered, code, lambda: around(uses, [node]))
     closing = _closing(code, node, callers, unresolved)
     described = documents_on(code, [node], "Documents")
     said = notes_on(code, vantage, Spot(graph, node))

@@ -15,11 +15,10 @@ from engrain.code.testfiles import may_be_run
 from engrain.code.tree import symbol_id
 from engrain.code.uses import Uses
 from engrain.graph.relations import Relation
-from engrain.memory.vantage import Vantage
 from engrain.questions.dependents import Dependents, Link
 from engrain.questions.described import documents_on
 from engrain.questions.fixtures import Fixtures, is_conftest
-from engrain.questions.remembered import Remembered, around
+from engrain.questions.remembered import Remembered, Source, around
 from engrain.questions.reply import (
     Mention,
     Reply,
@@ -43,7 +42,7 @@ _STEPS_NAMED = 4
 
 def impact(
     codebase: Codebase,
-    vantage: Vantage,
+    remembered: Source,
     symbols: str | Iterable[str] | None,
     ref: str | None,
     depth: int | None,
@@ -87,7 +86,7 @@ def impact(
     closing = _closing(bool(changed or removed), bool(dependents), bool(tests), unresolved, ref)
     closing += _blind_spots(uses, found, named)
     reach = [link.node for link in reached]
-    memories = Remembered(vantage, code, lambda: around(uses, list(changed), reach), removed)
+    memories = Remembered(remembered, code, lambda: around(uses, list(changed), reach), removed)
     described = documents_on(code, sorted(starts), "Documents to check")
     fields = reply.fitted(graph, [listed, gone, memories.section, *sections, described], closing)
     return Impact(

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from engrain.base import moments
 from engrain.base.anchors import described
 from engrain.code.codebase import Snapshot
 from engrain.code.uses import Uses
 from engrain.context.layers import labelled
-from engrain.memory.events import AUTHORITIES, Fact, authority_name, text_of
+from engrain.memory.events import AUTHORITIES, Fact, FactKind, authority_name, text_of
 from engrain.memory.findings import MemoryFindings
 from engrain.memory.results import Hit
 from engrain.memory.search import searching
 from engrain.memory.vantage import Vantage
 from engrain.questions.reply import Section, heading
 from engrain.ties.edges import about_edges
+from engrain.ties.reading import Tied
 
 QUOTED_CHARACTERS = 1_000
 """A longer memory is cut short, or it would keep all that follow it out of the answer."""
@@ -39,23 +40,47 @@ class _Found(NamedTuple):
     nearness: Nearness
 
 
+Near = Callable[[], dict[int, Nearness]]
+Source = Callable[[Snapshot, Near, Collection[str]], list[_Found]]
+"""The current facts that the reader may see about these symbols, or about these removed ids."""
+
+
+def held_by(
+    vantage: Vantage, code: Snapshot, nodes: Near, removed: Collection[str]
+) -> list[_Found]:
+    entries = []
+    with searching(vantage, None, vantage.access.reader((), ()), vantage.now(None), 0) as parts:
+        tied = [found for found in parts if found.view.state.tied]
+        near = nodes() if tied else {}
+        for found in tied:
+            state, rows = found.view.state, _rows(found, code, near, {*removed})
+            entries += [_Found(found.name(n), state.fact(n), own) for n, own in rows.items()]
+    return entries
+
+
+def among(
+    tied: Callable[[], list[Tied]], code: Snapshot, nodes: Near, removed: Collection[str]
+) -> list[_Found]:
+    entries, facts = [], tied()
+    near = nodes() if facts else {}
+    for own in reversed(facts):
+        hit, places = own.hit, filter(None, map(code.locator.place, own.about))
+        found = [near[place.node] for place in places if place.node in near]
+        found += [ITSELF for tie in own.about for anchor in tie if anchor.symbol in removed]
+        if found:
+            at, kind = moments.parse("at", hit.at) or 0, cast(FactKind, hit.kind)
+            fact = Fact(hit.text, at, own.authority, kind, hit.key, about=own.about)
+            entries.append(_Found(hit.id, fact, max(found)))
+    return entries
+
+
 class Remembered:
-    """The current facts that the reader may see, the nearest first and then the latest."""
+    """The nearest first, and then the latest."""
 
     def __init__(
-        self,
-        vantage: Vantage,
-        code: Snapshot,
-        nodes: Callable[[], dict[int, Nearness]],
-        removed: Collection[str] = (),
+        self, source: Source, code: Snapshot, nodes: Near, removed: Collection[str] = ()
     ) -> None:
-        self._locator, entries = code.locator, list[_Found]()
-        with searching(vantage, None, vantage.access.reader((), ()), vantage.now(None), 0) as parts:
-            tied = [found for found in parts if found.view.state.tied]
-            near = nodes() if tied else {}
-            for found in tied:
-                state, rows = found.view.state, _rows(found, code, near, {*removed})
-                entries += [_Found(found.name(n), state.fact(n), own) for n, own in rows.items()]
+        self._locator, entries = code.locator, source(code, nodes, removed)
         entries.sort(key=lambda own: (-own.nearness.score, -own.fact.at))
         self.section = Section("memories", heading("Memories", len(entries)), entries, self._line)
 

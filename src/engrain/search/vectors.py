@@ -27,6 +27,11 @@ class VectorIndex:
     def matrix(self) -> Floats:
         return self._rows.values
 
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return self._rows.size
+
     def grow(self, size: int) -> None:
         self._rows.grow(size)
 

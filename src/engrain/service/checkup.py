@@ -19,7 +19,7 @@ from engrain.config import Config
 from engrain.export import graph_json
 from engrain.export.contents import Contents
 from engrain.inference.local import LocalEmbedder
-from engrain.project import open_project_store, open_store
+from engrain.project import SERVED, scheme_of
 from engrain.service.operation import Workplace
 
 ABANDONED_SECONDS = 60
@@ -40,8 +40,11 @@ class Finding(Struct, frozen=True):
 
 def check_store(place: Workplace) -> Iterator[Finding]:
     """The log is the one thing that cannot be rebuilt, so it is never touched."""
-    log = open_store(place.store) if place.store else open_project_store(place.checkout())
-    with closing(log):
+    if scheme_of(place.store) in SERVED:
+        memory = place.memory().status().memory
+        yield Finding("Memory", "ok", f"{counted(memory.frontier, 'event')} in {memory.store}")
+        return
+    with closing(log := place.log()):
         log.verify()
         namespaces = log.namespaces()
     events = sum(place.memory().namespace(name).frontier for name in namespaces)

@@ -17,6 +17,7 @@ from engrain.base.progress import Progress, unreported
 if TYPE_CHECKING:
     from engrain.code.checkout import Checkout
     from engrain.engine import Engine
+    from engrain.store.log import Log
 
 Result = TypeVar("Result")
 
@@ -70,6 +71,12 @@ class Workplace:
         from engrain.code.checkout import Checkout
 
         return Checkout(self._root())
+
+    def log(self) -> Log:
+        """The store itself, which the caller closes."""
+        from engrain.project import open_project_store, open_store
+
+        return open_store(self.store) if self.store else open_project_store(self.checkout())
 
     def warn_if_empty(self) -> None:
         """A mistyped store or namespace must not pass for one in which nothing matches."""

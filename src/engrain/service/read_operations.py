@@ -108,6 +108,7 @@ class Memories(Operation[Page], frozen=True, kw_only=True):
     since: Annotated[str | None, about("only from this time on", "TIME")] = None
     before: Annotated[str | None, about("only from before this time", "TIME")] = None
     past: Annotated[bool, about("those that are not current as well")] = False
+    scopes: Scopes = ()
     after: Annotated[str | None, about("start after this memory", "ID")] = None
     limit: Annotated[int, about("the size of the page", "N")] = 100
 

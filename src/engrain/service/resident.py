@@ -21,8 +21,7 @@ from engrain.code.codebase import CodeView, Snapshot
 from engrain.code.graph import CodeGraph
 from engrain.code.live import LiveCodebase
 from engrain.config import Config
-from engrain.context.briefing import Briefing, reminders
-from engrain.context.builder import build_context
+from engrain.context.briefing import Briefing
 from engrain.context.request import Request
 from engrain.context.results import Context
 from engrain.engine import Engine
@@ -43,9 +42,9 @@ SAVE_AFTER_SECONDS, SAVE_WITHIN_SECONDS = 1.5, 30
 class HostedEngine(Engine):
     """An engine whose code graph belongs to a `Resident`."""
 
-    def __init__(self, resident: Resident, store: str | None, config: Config) -> None:
+    def __init__(self, resident: Resident, store: str | None, config: Config, token: str) -> None:
         self._resident = resident
-        self._open(resident.code, store, "default", config)
+        self._fit(store)._open(resident.code, store, "default", config, token)
 
     def for_caller(self, *, redact: bool, patience: float | None) -> Self:
         vantage = replace(self._vantage, patience=patience, is_hosted=True)
@@ -67,10 +66,10 @@ class HostedEngine(Engine):
     def opening(self, budget: int) -> Context:
         """What holds whatever is asked, and the latest facts."""
         request, view = self._request(None, budget, None), CodeView(self._ready, None)
-        return build_context(request, self._vantage, view, None)
+        return self._context(request, view)
 
     def reminders(self, prompt: str, budget: int, session: str, given: set[str]) -> Briefing:
-        return reminders(self._request(prompt, budget, session), self._vantage, given, self._ready)
+        return self._reminders(self._request(prompt, budget, session), given, self._ready)
 
     def code_graph(self) -> CodeGraph:
         return self._code("The map", None).graph
@@ -87,8 +86,7 @@ class HostedEngine(Engine):
 
     def close(self) -> None:
         if not self._is_view:
-            self._vantage.spaces.close()
-            self._layers.close()
+            self._close_memory()
 
     @property
     def _ready(self) -> Snapshot | None:
@@ -121,23 +119,23 @@ class Resident:
         self.root, self._socket, self._first = root, socket, first
         self.code = LiveCodebase(Checkout(root), progress, self._changed) if root else None
         self._footing = self._footing_now()
-        self._engines: OrderedDict[tuple[str | None, Config], HostedEngine] = OrderedDict()
+        self._engines: OrderedDict[tuple[str | None, Config, str], HostedEngine] = OrderedDict()
         self._opening, self._saving = threading.Lock(), threading.Lock()
         self._timer: threading.Timer | None = None
         self._unsaved_since: float | None = None
 
-    def engine(self, store: str | None, config: Config) -> HostedEngine:
-        """Callers who name the same store and the same models share an engine."""
+    def engine(self, store: str | None, config: Config, token: str = "") -> HostedEngine:
+        """Callers who name the same store, models and token share an engine."""
         if store is not None and store != ":memory:" and "://" not in store:
             store = str(path_of("store", store))
         with self._opening:
-            engine = self._engines.pop((store, config), None)
+            engine = self._engines.pop((store, config, token), None)
             if engine and engine.has_lost_its_store:  # writes to a deleted file would vanish
                 engine.close()
                 engine = None
             if engine is None:
-                engine = HostedEngine(self, store, config)
-            self._engines[store, config] = engine
+                engine = HostedEngine(self, store, config, token)
+            self._engines[store, config, token] = engine
             if len(self._engines) > OPEN_STORES:
                 self._engines.popitem(last=False)[1].close()
             return engine

@@ -86,11 +86,13 @@ class ListSkills(Operation[list[Skill]], frozen=True, kw_only=True):
     name = "skills list"
     uses = ("include", "at")
 
+    k: Annotated[int, about("how many at most", "N")] = MOST_LISTED
     scopes: Scopes = ()
     roles: Roles = ()
+    now: Now = None
 
     def run(self, place: Workplace) -> list[Skill]:
-        return place.memory_beside_code().find_skills(k=MOST_LISTED, **asdict(self))
+        return place.memory_beside_code().find_skills(**asdict(self))
 
     def show(self, result: list[Skill]) -> str:
         return _in_brief(result)

@@ -21,11 +21,20 @@ from engrain.service.skill_operations import (
     ReportOutcome,
 )
 from engrain.service.transfer_operations import Export, Import
-from engrain.service.write_operations import Compact, Confirm, Flush, Forget, Remember, Retract
+from engrain.service.write_operations import (
+    AddTurn,
+    Compact,
+    Confirm,
+    Flush,
+    Forget,
+    Remember,
+    Retract,
+)
 
 _ALL: tuple[type[Operation[Any]], ...] = (
     BuildContext,
     Remember,
+    AddTurn,
     Recall,
     Get,
     History,

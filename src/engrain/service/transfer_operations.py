@@ -14,6 +14,10 @@ from engrain.service.operation import Operation, Workplace, about, as_lines
 
 MOST_LISTED = 10_000
 
+DateOrder = Annotated[
+    Literal["dmy", "mdy"] | None, about("how to read 01/02/2026 if the file does not show")
+]
+
 _UNITS = {"log": "event", "facts": "fact", "chat": "turn", "skills": "skill"}
 
 
@@ -27,9 +31,7 @@ class Import(Operation[Imported], frozen=True, kw_only=True):
 
     path: Annotated[str, about("the file; - is standard input")]
     session: Annotated[str | None, about("the name to give a chat")] = None
-    date_order: Annotated[
-        Literal["dmy", "mdy"] | None, about("how to read 01/02/2026 if the file does not show")
-    ] = None
+    date_order: DateOrder = None
 
     def run(self, place: Workplace) -> Imported:
         from engrain.transfer.skill_folders import holds_skills
@@ -57,27 +59,31 @@ class Exported(Struct, frozen=True, kw_only=True):
     path: str
     events: int | None = None
     skills: int | None = None
+    namespaces: int | None = None
     other_namespaces: int = 0
 
 
 class Export(Operation[Exported], frozen=True, kw_only=True):
-    """Write the graph for another tool, the namespace's whole log, or its skills."""
+    """Write the graph for another tool, the namespace's log or skills, or the whole store."""
 
     name = "export"
     positional = ("format", "path")
     uses = ("at", "no_update")
 
-    format: Annotated[str, about(f"{', '.join(FORMATS)}, log or skills")]
+    format: Annotated[str, about(f"{', '.join(FORMATS)}, log, store or skills")]
     path: Annotated[str, about("the file to write; for obsidian and skills, a folder")]
     memories: Annotated[bool, about("put memories and enrichments in the graph too")] = False
     symbol: Annotated[str | None, about("where a mermaid call flow starts", "SYMBOL")] = None
     depth: Annotated[int | None, about("how many calls deep it goes (default: 3)", "N")] = None
 
     def run(self, place: Workplace) -> Exported:
-        engines = {"log": place.memory, "skills": place.memory_beside_code}
+        engines = {"log": place.memory, "store": place.memory, "skills": place.memory_beside_code}
         (engine := engines.get(self.format, place.project)()).export(**asdict(self))
         if self.format == "skills":
             return Exported(path=self.path, skills=len(engine.find_skills(k=MOST_LISTED)))
+        if self.format == "store":
+            held = engine.status().memory
+            return Exported(path=self.path, namespaces=held.other_namespaces + bool(held.frontier))
         if self.format != "log":
             return Exported(path=self.path)
         held = engine.status().memory
@@ -88,10 +94,11 @@ class Export(Operation[Exported], frozen=True, kw_only=True):
     def show(self, result: Exported) -> str:
         what = "the graph" if result.events is None else counted(result.events, "event")
         what = what if result.skills is None else counted(result.skills, "skill")
+        what = what if result.namespaces is None else counted(result.namespaces, "namespace")
         return f"Wrote {what} to {one_line(result.path)}.\n"
 
     def remark(self, result: Exported) -> str:
         others = counted(result.other_namespaces, "other namespace")
-        return f"The store has {others}: export each with --namespace." * bool(
+        return f"The store has {others}: `export store` writes them all." * bool(
             result.other_namespaces
         )

@@ -66,6 +66,28 @@ class Remember(Operation[Written], frozen=True, kw_only=True):
         return outcome_of(result, OUTCOMES[result.status])
 
 
+class AddTurn(Operation[Written], frozen=True, kw_only=True):
+    """Store one turn of a conversation."""
+
+    name = "turn"
+    positional = ("speaker", "text")
+    uses = ("no_redact",)
+    writes = True
+
+    speaker: Annotated[str, about("who said it, such as user or assistant")]
+    text: Annotated[str, about("what was said")]
+    session: Annotated[str, about("the conversation")] = "default"
+    at: Annotated[str | None, about("when it was said, if not now", "TIME")] = None
+    scope: Annotated[str, about("only readers who name this scope see it")] = "global"
+    audience: Annotated[tuple[str, ...], about("a role that may see it", "ROLE")] = ()
+
+    def run(self, place: Workplace) -> Written:
+        return place.memory().ingest_turn(**asdict(self))
+
+    def show(self, result: Written) -> str:
+        return outcome_of(result, OUTCOMES[result.status])
+
+
 class Confirm(Operation[Written], frozen=True, kw_only=True):
     """Vouch for a fact as of now, which raises it to your authority and ends its review."""
 
@@ -153,7 +175,7 @@ class Compact(Operation[Compacted], frozen=True, kw_only=True):
 
 
 class Flush(Operation[Flushed], frozen=True, kw_only=True):
-    """Put all that waits to the language model, and wait for it. It exits 1 if any is left."""
+    """Put all that waits to the language model, and wait for it."""
 
     name = "flush"
     uses = ("no_redact",)

@@ -38,7 +38,12 @@ def prepared(
     scope: str,
 ) -> tuple[Procedure, Tying]:
     code = read_code(procedure.steps)
-    prose = (part.text for part in parts_of(procedure.steps) if part.language == PROSE)
-    mentions = [*code.mentions, *mentions_in("\n".join(prose))] if codebase else []
+    mentions = mentioned_in(procedure, code.mentions) if codebase else []
     tying = tying_for_fact(vantage, codebase, mentions, about, key_of(procedure.name), scope, ())
     return replace(procedure, symbols=tuple(code.symbols), essence=code.essence), tying
+
+
+def mentioned_in(procedure: Procedure, in_code: Iterable[str] | None = None) -> list[str]:
+    in_code = read_code(procedure.steps).mentions if in_code is None else in_code
+    prose = (part.text for part in parts_of(procedure.steps) if part.language == PROSE)
+    return [*in_code, *mentions_in("\n".join(prose))]

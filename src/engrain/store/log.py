@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
+
+from engrain.base.errors import EngrainError
 
 FORMAT = 1
 """The version of the tables and of the events in them. A newer store is refused, not touched."""
+
+WRITER_PATIENCE_SECONDS = 60
+UNDONE = "An earlier error undid this batch. Run the whole batch again."
 
 
 class Record(NamedTuple):
@@ -38,6 +43,9 @@ class Log(Protocol):
     def read(self, namespace: str, after: int, last: int | None = None) -> list[Record]:
         """The records past a position, in order: those committed, and this transaction's own."""
 
+    def follow(self, namespace: str, position: int, identity: bytes) -> list[Record] | None:
+        """The same, or None if the event at the position has another UUID, as after a restore."""
+
     def transaction(self, namespace: str) -> AbstractContextManager[None]:
         """Exclude the namespace's other writers. On a clean exit all is durable; else nothing is.
 
@@ -50,13 +58,15 @@ class Log(Protocol):
     def erase(self, namespace: str, tombstones: Mapping[int, str]) -> None:
         """Replace the bodies at these positions and drop their vectors, inside a transaction.
 
-        By the time that the outermost transaction has ended, the old bytes are gone from storage.
-        With no positions, it finishes any such work that a crash interrupted.
+        The namespace's receipts are emptied too, as they may quote them. SQLite then removes the
+        old bytes; with no positions, it finishes any such work that a crash interrupted.
         """
 
     def namespaces(self) -> list[str]: ...
 
-    def vectors(self, namespace: str, embedder: str, after: int) -> Iterator[tuple[int, bytes]]:
+    def vectors(
+        self, namespace: str, embedder: str, after: int, last: int | None = None
+    ) -> Iterator[tuple[int, bytes]]:
         """The positions and vectors that one embedder has stored past a position."""
 
     def embedders(self, namespace: str) -> list[str]:
@@ -78,4 +88,34 @@ class Log(Protocol):
     def save_model_failure(self, model: str, failure: str | None) -> None:
         """Keep how a model last failed, or that it works, if that needs no long wait."""
 
+    def receipt(self, namespace: str, key: str, now: int) -> str | None:
+        """What a server answered to a write, if that has not expired."""
+
+    def keep_receipt(self, namespace: str, key: str, value: str, expires: int) -> None:
+        """In the transaction of that write."""
+
+    def drop_receipts(self, namespace: str, now: int) -> None:
+        """Those that have expired, inside a transaction."""
+
+    def notes(self, prefix: str) -> dict[str, str]:
+        """What the whole store keeps under the ASCII names that start so."""
+
+    def keep_note(self, name: str, value: str) -> None:
+        """In a transaction of its own."""
+
     def close(self) -> None: ...
+
+
+def following(rows: Iterable[Any], position: int, identity: bytes) -> list[Record] | None:
+    """For `follow`, from the rows at and past the position."""
+    records = list(map(Record._make, rows))
+    if not position:
+        return records
+    return records[1:] if records and records[0][:2] == (position, identity) else None
+
+
+def too_new(location: str, version: int) -> EngrainError:
+    return EngrainError(
+        f"{location} is in format {version}, and this Engrain reads up to {FORMAT}. "
+        "Upgrade Engrain."
+    )

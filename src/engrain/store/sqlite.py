@@ -11,11 +11,10 @@ from typing import Any
 
 import apsw
 
-from engrain.base.errors import EngrainError, logger
-from engrain.store.log import FORMAT, Record
+from engrain.base.errors import EngrainError, UnavailableError, logger
+from engrain.store.log import FORMAT, UNDONE, WRITER_PATIENCE_SECONDS, Record, following, too_new
 
 APPLICATION_ID = int.from_bytes(b"Engr")
-WRITER_PATIENCE_SECONDS = 60
 DERIVED_PATIENCE_SECONDS = 0.5  # a read should not queue behind another process's batch
 _SMALLEST_DATABASE = 512
 _UNSCRUBBED = "unscrubbed"
@@ -30,6 +29,10 @@ _SCHEMA = f"""
         namespace TEXT NOT NULL, embedder TEXT NOT NULL, position INTEGER NOT NULL,
         vector BLOB NOT NULL,
         PRIMARY KEY (namespace, embedder, position)
+    ) STRICT;
+    CREATE TABLE receipts (
+        namespace TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, expires INTEGER NOT NULL,
+        PRIMARY KEY (namespace, key)
     ) STRICT;
     CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
     PRAGMA application_id = {APPLICATION_ID};
@@ -96,6 +99,16 @@ class SqliteLog:
             )
             return list(map(Record._make, rows))
 
+    def follow(self, namespace: str, position: int, identity: bytes) -> list[Record] | None:
+        with self._explained():
+            rows = self._select(
+                "SELECT position, uuid, recorded_at, iif(position > ?2, body, ''), erased"
+                " FROM events WHERE namespace = ?1 AND position >= ?2 ORDER BY position",
+                namespace,
+                position,
+            )
+            return following(rows, position, identity)
+
     @contextmanager
     def transaction(self, namespace: str) -> Iterator[None]:
         with self._explained():
@@ -141,22 +154,27 @@ class SqliteLog:
                 )
             if tombstones:  # an embedder's complaint may quote the text that it failed on
                 self._connection.execute(
-                    "DELETE FROM notes; INSERT INTO notes VALUES (?, ?)",
-                    (_UNSCRUBBED, os.urandom(8).hex()),
+                    "DELETE FROM notes WHERE name GLOB 'model *';"
+                    "INSERT OR REPLACE INTO notes VALUES (?, ?);"
+                    "UPDATE receipts SET value = '' WHERE namespace = ?",
+                    (_UNSCRUBBED, os.urandom(8).hex(), namespace),
                 )
         self._must_scrub = True
 
     def namespaces(self) -> list[str]:
         return self._column("SELECT DISTINCT namespace FROM events")
 
-    def vectors(self, namespace: str, embedder: str, after: int) -> Iterator[tuple[int, bytes]]:
+    def vectors(
+        self, namespace: str, embedder: str, after: int, last: int | None = None
+    ) -> Iterator[tuple[int, bytes]]:
         with self._explained():
             yield from self._select(
                 "SELECT position, vector FROM vectors"
-                " WHERE namespace = ? AND embedder = ? AND position > ?",
+                " WHERE namespace = ? AND embedder = ? AND position > ? AND position <= ?",
                 namespace,
                 embedder,
                 after,
+                2**62 if last is None else last,
             )
 
     def embedders(self, namespace: str) -> list[str]:
@@ -183,6 +201,27 @@ class SqliteLog:
             note = f"model {model}", failure or ""
             self._write_if_free("INSERT OR REPLACE INTO notes VALUES (?, ?)", [note])
 
+    def receipt(self, namespace: str, key: str, now: int) -> str | None:
+        query = "SELECT value FROM receipts WHERE namespace = ? AND key = ? AND expires > ?"
+        return next(iter(self._column(query, namespace, key, now)), None)
+
+    def keep_receipt(self, namespace: str, key: str, value: str, expires: int) -> None:
+        self._column(
+            "INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?)", namespace, key, value, expires
+        )
+
+    def drop_receipts(self, namespace: str, now: int) -> None:
+        self._column("DELETE FROM receipts WHERE namespace = ? AND expires <= ?", namespace, now)
+
+    def notes(self, prefix: str) -> dict[str, str]:
+        query = "SELECT name, value FROM notes WHERE name >= ? AND name < ?"
+        with self._explained():
+            return dict(self._select(query, prefix, f"{prefix}\x7f"))
+
+    def keep_note(self, name: str, value: str) -> None:
+        with self.transaction(""):
+            self._column("INSERT OR REPLACE INTO notes VALUES (?, ?)", name, value)
+
     def close(self) -> None:
         if self._connection is not None:
             self._connection.close(force=True)
@@ -202,7 +241,7 @@ class SqliteLog:
     def _note(self, name: str) -> str | None:
         return next(iter(self._column("SELECT value FROM notes WHERE name = ?", name)), None)
 
-    def _column(self, sql: str, *arguments: str) -> list[Any]:
+    def _column(self, sql: str, *arguments: str | int) -> list[Any]:
         with self._explained():
             return [row[0] for row in self._select(sql, *arguments)]
 
@@ -287,15 +326,12 @@ class SqliteLog:
         if owner != APPLICATION_ID:
             raise EngrainError(f"{self.location} {_FOREIGN}")
         if version > FORMAT:
-            raise EngrainError(
-                f"{self.location} is in format {version}, and this Engrain reads up to {FORMAT}. "
-                "Upgrade Engrain."
-            )
+            raise too_new(self.location, version)
         return True
 
     def _require_transaction(self, connection: apsw.Connection) -> None:
         if not connection.in_transaction:
-            raise EngrainError("An earlier error undid this batch. Run the whole batch again.")
+            raise UnavailableError(UNDONE)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -305,7 +341,7 @@ class SqliteLog:
             cause = _CAUSES.get(
                 type(error), f"could not be used ({error}). Check the disk and the permissions."
             )
-            raise EngrainError(f"{self.location} {cause}") from error
+            raise UnavailableError(f"{self.location} {cause}") from error
 
 
 def move_if_idle(old: Path, new: Path) -> bool:

@@ -101,13 +101,16 @@ def tying_for_fact(
     supersedes: Sequence[str],
 ) -> Tying:
     vantage.access.require_writable()
-    asked = _checked(about)
-    if asked:
+    inherits = codebase is not None and _may_inherit(vantage, key, scope, supersedes)
+    return tying_for(codebase, mentions, about, inherits=inherits)
+
+
+def tying_for(
+    codebase: Codebase | None, mentions: Sequence[str], about: Iterable[str], *, inherits: bool
+) -> Tying:
+    if asked := _checked(about):
         return Tying(_required(codebase), asked, mentions)
-    if codebase is None:
-        return Tying(None)
-    inherits = _may_inherit(vantage, key, scope, supersedes)
-    if not (mentions or inherits):
+    if codebase is None or not (mentions or inherits):
         return Tying(None)
     reason = "the code is not indexed yet, or has changed a lot"
     try:
@@ -127,9 +130,13 @@ def tying_for_confirming(
     vantage: Vantage, codebase: Codebase | None, identifier: str, about: Iterable[str]
 ) -> Tying:
     vantage.access.require_writable()
-    asked = _checked(about)
     with vantage.own.journal.reading() as state:
         is_tied = vantage.access.position(state, identifier) in state.tied
+    return tying_for_a_vouched(codebase, about, is_tied=is_tied)
+
+
+def tying_for_a_vouched(codebase: Codebase | None, about: Iterable[str], *, is_tied: bool) -> Tying:
+    asked = _checked(about)
     return Tying(_required(codebase) if asked or (is_tied and codebase) else None, asked)
 
 

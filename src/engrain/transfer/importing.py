@@ -40,12 +40,14 @@ def import_file(
     session: str | None,
     date_order: str | None,
     progress: Progress,
+    content: bytes | None = None,
 ) -> Imported:
+    """With `content`, the path is only a name, and nothing is read."""
     session = checks.optional_name("session", session)
     order = date_order and checks.choice("date_order", date_order, ("dmy", "mdy"))
     name = Path(path)
     try:
-        format, load = _understood(path, session, order == "dmy" if order else None)
+        format, load = _understood(path, content, session, order == "dmy" if order else None)
         with writing() as writer:
             if format == "log":
                 writer.access.require_owner("import a log")
@@ -63,9 +65,9 @@ def import_file(
 
 
 def _understood(
-    path: str | os.PathLike[str], session: str | None, day_first: bool | None
+    path: str | os.PathLike[str], content: bytes | None, session: str | None, day_first: bool | None
 ) -> tuple[Format, Callable[[Ledger], None]]:
-    data, name = read_bytes(path, MAX_BYTES), Path(path).stem
+    data, name = read_bytes(path, MAX_BYTES) if content is None else content, Path(path).stem
     if transcripts.is_transcript(transcripts.records(data)):
         return "chat", transcripts.read(transcripts.records(data), name, session, day_first).load
     text, columns = unfenced(text_of(path, data)), fact_columns()

@@ -37,10 +37,10 @@ def distill(
     scope, audience = checks.name("scope", scope), checks.names("audience", audience)
     found = distillation_of(source, progress)
     with writing() as writer:
-        return _learn(writer, found, scope, audience, progress)
+        return learn(writer, found, scope, audience, progress)
 
 
-def _learn(
+def learn(
     writer: Writer, found: Distillation, scope: str, audience: tuple[str, ...], progress: Progress
 ) -> Distilled:
     ledger, state, changed = Ledger(writer, progress), writer.state, []

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
+from typing import TYPE_CHECKING
 
 from engrain.base.errors import EngrainError
 from engrain.base.files import path_of
@@ -24,6 +25,9 @@ from engrain.skills.writing import named, write_skill
 from engrain.ties.reading import ties_in
 from engrain.transfer.ledger import Ledger, identity_of
 
+if TYPE_CHECKING:
+    from engrain.transfer.skill_files import SkillFile
+
 
 def holds_skills(path: str | os.PathLike[str]) -> bool:
     found = path_of("path", path)
@@ -37,22 +41,11 @@ def import_skills(
     path: str | os.PathLike[str],
 ) -> Imported:
     """A file that was imported before adds nothing, though its skill has since been revised."""
-    from engrain.transfer.skill_files import read_skill_files  # YAML is slow to import
-
-    skipped, ready = Counter[str](), []
-    for file in read_skill_files(path):
-        about = _found(file.about, codebase)
-        skipped.update(
-            [
-                *file.notes,
-                *(
-                    f"{file.source} is not tied to {own}, which is not here."
-                    for own in file.about
-                    if own not in about
-                ),
-            ]
-        )
-        ready.append((file, *prepared(vantage, codebase, file.procedure, about, GLOBAL)))
+    skipped = Counter[str]()
+    ready = [
+        (file, *prepared(vantage, codebase, file.procedure, about, GLOBAL))
+        for file, about in read_for_project(path, codebase, skipped)
+    ]
     with writing() as writer:
         ledger = Ledger(writer, unreported)
         for file, procedure, tying in ready:
@@ -73,6 +66,23 @@ def import_skills(
         skipped=dict(skipped),
         redacted=ledger.redacted,
     )
+
+
+def read_for_project(
+    path: str | os.PathLike[str], codebase: Codebase | None, skipped: Counter[str]
+) -> Iterator[tuple[SkillFile, set[str]]]:
+    """Each with those of its symbols that are here."""
+    from engrain.transfer.skill_files import read_skill_files  # YAML is slow to import
+
+    for file in read_skill_files(path):
+        about = _found(file.about, codebase)
+        skipped.update(file.notes)
+        skipped.update(
+            f"{file.source} is not tied to {own}, which is not here."
+            for own in file.about
+            if own not in about
+        )
+        yield file, about
 
 
 def export_skills(

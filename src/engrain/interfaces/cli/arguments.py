@@ -18,7 +18,10 @@ from engrain.service.operation import Operation, Workplace
 
 _PLACE_OPTIONS = {
     "root": ("FOLDER", "the project (default: the enclosing checkout)"),
-    "store": ("FILE", "the memory file (default: the project's own)"),
+    "store": (
+        "FILE",
+        "the memory file, or the URL of a database or a server (default: the project's own)",
+    ),
     "namespace": ("NAME", "a separate memory within the store (default: default)"),
 }
 _SETTINGS: dict[str, dict[str, Any]] = {
@@ -33,6 +36,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 }
 _GROUPS = {
     "skills": "Add, find, list, import and export skills, and report how they went.",
+    "tokens": "Make, list and revoke the tokens for `engrain serve`.",
     "enrich": "Have a model describe the documents and modules.",
 }
 

@@ -11,6 +11,7 @@ from engrain.interfaces.doctor import Doctor
 from engrain.interfaces.hosts.operation import Install
 from engrain.service.operation import Operation, Workplace, about
 from engrain.service.table import OPERATIONS
+from engrain.service.token_operations import CreateToken, ListTokens, RevokeToken
 
 MAX_IDLE_SECONDS = 10**9 - 1
 
@@ -113,5 +114,32 @@ class View(Operation[None], frozen=True, kw_only=True):
         return ""
 
 
-_OWN: tuple[type[Operation[Any]], ...] = (View, Install, Mcp, Hook, Daemon, Doctor)
+class Serve(Operation[None], frozen=True, kw_only=True):
+    """Serve the store's memory over REST and MCP, to the holders of tokens."""
+
+    name = "serve"
+    uses = ("no_redact",)
+    is_local = True
+
+    host: Annotated[str, about("the address to listen on", "ADDRESS")] = "127.0.0.1"
+    port: Annotated[int, about("the port, or 0 for a free one", "N")] = 8420
+    allow_host: Annotated[tuple[str, ...], about("a name that clients call it by", "NAME")] = ()
+    cache: Annotated[int, about("megabytes for resident namespaces", "MB")] = 1000
+    rate: Annotated[int, about("the most requests a second for each token", "N")] = 1000
+
+    def run(self, place: Workplace) -> None:
+        from engrain.interfaces.http.serving import serve
+
+        cache, rate = (checks.number(n, getattr(self, n), 1, 10**9) for n in ("cache", "rate"))
+        host = checks.name("host", self.host)
+        serve(place, host, self.port, self.allow_host, cache * 10**6, rate)
+
+    def show(self, result: None) -> str:
+        return ""
+
+
+_OWN: tuple[type[Operation[Any]], ...] = (
+    *(View, Install, Mcp, Hook, Daemon, Doctor),
+    *(Serve, CreateToken, ListTokens, RevokeToken),
+)
 COMMANDS = OPERATIONS | {command.name: command for command in _OWN}

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 FAILED = 2
 
 # A hung daemon must not delay these.
-_NOT_FORWARDED = ("daemon", "doctor", "install", "view", "--version")
+_NOT_FORWARDED = ("daemon", "doctor", "install", "view", "serve", "tokens", "--version")
 
 
 def forward(arguments: list[str]) -> int | None:

@@ -22,7 +22,13 @@ BEGIN_SECONDS = 5.0
 """A daemon that has not taken a request up by then is treated as hung."""
 
 _BUILD = build()
-_PASSED_ON = ("ENGRAIN_ROOT", "ENGRAIN_STORE", "ENGRAIN_NAMESPACE", "ENGRAIN_DEVICE")
+_PASSED_ON = (
+    "ENGRAIN_ROOT",
+    "ENGRAIN_STORE",
+    "ENGRAIN_NAMESPACE",
+    "ENGRAIN_DEVICE",
+    "ENGRAIN_TOKEN",
+)
 _MODELS = ("ENGRAIN_EMBEDDER", "ENGRAIN_LLM")
 
 

@@ -27,6 +27,7 @@ from engrain.interfaces.cli.forwarding import FAILED
 from engrain.interfaces.cli.running import Outcome, outcome_of
 from engrain.interfaces.daemon.client import Hear, Message
 from engrain.interfaces.mcp.tools import call, footer
+from engrain.service import notes
 from engrain.service.briefings import Moment, brief
 from engrain.service.operation import Workplace
 from engrain.service.resident import Resident
@@ -90,12 +91,6 @@ class _Caller:
 _caller: ContextVar[_Caller | None] = ContextVar("caller", default=None)
 
 
-class _ToCaller(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.name == logger.name and (caller := _caller.get()):
-            caller.note(escaped(record.getMessage()))
-
-
 def _progress(stage: str, done: int, total: int) -> None:
     if caller := _caller.get():
         caller.progress(stage, done, total)
@@ -106,7 +101,7 @@ class Desk:
         self.resident = Resident(root, _progress, socket)
         self._default_root = lru_cache(256)(lambda folder: str(default_root(Path(folder))))
         self._warmed: set[tuple[str | None, str, str | None]] = set()
-        logger.addHandler(_ToCaller(logging.WARNING))
+        logger.addHandler(notes.ToListener())
 
     @staticmethod
     def has_caller() -> bool:
@@ -125,6 +120,7 @@ class Desk:
     def _answer(self, request: Request, send: Hear) -> Message:
         caller = _Caller(send, keeps_notes=request.kind != "command")
         _caller.set(caller)
+        notes.listener.set(caller.note)
         CALLERS_FOLDER.set(request.folder)
         try:
             command = parse(request.arguments, request.environment) if request.arguments else None
@@ -180,7 +176,9 @@ class Desk:
         patience = PATIENCE_SECONDS.get(request.kind)
 
         def host() -> Any:
-            engine = self.resident.engine(place.store, config)
+            engine = self.resident.engine(
+                place.store, config, request.environment.get("ENGRAIN_TOKEN", "")
+            )
             return engine.for_caller(redact=not place.no_redact, patience=patience)
 
         place.host, place.progress = host, _progress
@@ -192,6 +190,7 @@ class Desk:
             self._warmed.add((place.store, place.namespace, embedder))
             context = copy_context()
             context.run(_caller.set, _Caller(lambda event: None, keeps_notes=True))
+            context.run(notes.listener.set, None)
             work = partial(context.run, _rehearse, place)
             timer = threading.Timer(WARM_AFTER_SECONDS, work)
             timer.daemon = True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
@@ -107,9 +108,14 @@ def _is_found_unaided(root: Path) -> bool:
 def _memory_options(place: Workplace) -> dict[str, str]:
     options = {}
     if place.store is not None:
-        if place.store == ":memory:" or "://" in place.store:
+        if place.store == ":memory:":
             raise EngrainError("The server and the hooks need a store in a file. Name one.")
-        options["--store"] = str(path_of("store", place.store))
+        if re.search(r"://[^/@]*:.*@|://.*password=", place.store):
+            raise EngrainError(
+                "The settings would hold that password. Put it in ~/.pgpass instead."
+            )
+        is_url = "://" in place.store
+        options["--store"] = place.store if is_url else str(path_of("store", place.store))
     if place.namespace != Workplace.namespace:
         options["--namespace"] = checks.name("namespace", place.namespace)
     return options

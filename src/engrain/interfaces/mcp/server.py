@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 from typing import Any
 
 import anyio
@@ -17,18 +18,31 @@ from engrain.interfaces.mcp.backend import Backend
 _STATE = ("graph_state", "progress", "content_root")
 
 
+def described(
+    name: str, description: str | None = None, without: Collection[str] = ()
+) -> types.Tool:
+    schema = tools.schema(name)
+    schema["properties"] = {k: v for k, v in schema["properties"].items() if k not in without}
+    return types.Tool(
+        name=name,
+        description=description or tools.DESCRIPTIONS[name],
+        input_schema=schema,
+        annotations=types.ToolAnnotations(read_only_hint=True)
+        if name in tools.READ_ONLY
+        else types.ToolAnnotations(destructive_hint=name == "retract"),
+    )
+
+
+def result_of(reply: dict[str, Any]) -> types.CallToolResult:
+    return types.CallToolResult(
+        content=[types.TextContent(type="text", text=reply.get("error") or reply["output"])],
+        is_error=bool(reply["status"]),
+        _meta={key: reply.get(key) for key in _STATE},
+    )
+
+
 def serve(backend: Backend) -> None:
-    listed = [
-        types.Tool(
-            name=name,
-            description=tools.DESCRIPTIONS[name],
-            input_schema=tools.schema(name),
-            annotations=types.ToolAnnotations(read_only_hint=True)
-            if name in tools.READ_ONLY
-            else types.ToolAnnotations(destructive_hint=name == "retract"),
-        )
-        for name in tools.listed(watching=backend.watch)
-    ]
+    listed = list(map(described, tools.listed(watching=backend.watch)))
 
     async def list_tools(context: Any, parameters: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listed)
@@ -37,12 +51,7 @@ def serve(backend: Backend) -> None:
         reply = await anyio.to_thread.run_sync(
             backend.call, called.name, called.arguments or {}, abandon_on_cancel=True
         )
-        text = reply.get("error") or reply["output"]
-        return types.CallToolResult(
-            content=[types.TextContent(type="text", text=text)],
-            is_error=bool(reply["status"]),
-            _meta={key: reply.get(key) for key in _STATE},
-        )
+        return result_of(reply)
 
     server = Server(
         "engrain",

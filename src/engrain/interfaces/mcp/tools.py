@@ -102,8 +102,16 @@ def call(
     notes: list[str],
     state: Callable[[], dict[str, Any]],
 ) -> dict[str, Any]:
-    """The text for the model, and the state of the graph that it came from."""
-    operation = _operation(name, values)
+    return answer(operation_of(name, values), place, notes, state)
+
+
+def answer(
+    operation: Operation[Any],
+    place: Workplace,
+    notes: list[str],
+    state: Callable[[], dict[str, Any]] | None,
+) -> dict[str, Any]:
+    """The text for the model, and the state of the graph that it came from, if there is one."""
     budget, room = getattr(operation, "budget", 0), _FOOTER_TOKENS
     if hasattr(operation, "budget"):
         checks.number("budget", budget, LEAST_BUDGET, MAX_BUDGET)
@@ -119,7 +127,7 @@ def call(
             advice = "Meanwhile read the files directly; recall and remember work as usual."
             own = _state_of(error.progress, None)
             return {"output": f"{error} {advice}\n{footer(own, [])}", **own}
-        own = _own_state(result) or state()
+        own = (_own_state(result) or state()) if state else {}
         said = list(notes)
         if isinstance(result, Context) and result.omitted:
             said.append(f"{counted(result.omitted, 'candidate')} left out")
@@ -159,15 +167,16 @@ def _state_of(progress: Building | None, content_root: str | None) -> dict[str, 
 
 
 def footer(state: dict[str, Any], notes: list[str]) -> str:
-    parts = [f"graph_state: {state['graph_state']}"]
-    if state["progress"]:
+    parts = [f"graph_state: {state['graph_state']}"] if state else []
+    if state.get("progress"):
         parts[0] += f" ({Building(**state['progress'])}), so no code is shown yet"
-    if state["content_root"]:
+    if state.get("content_root"):
         parts.append(f"content_root: {state['content_root'][:SHORT_ROOT]}")
-    return f"[{'; '.join([*parts, *(one_line(note).rstrip('.') for note in notes)])}]"
+    parts += [one_line(note).rstrip(".") for note in notes]
+    return f"[{'; '.join(parts)}]" if parts else ""
 
 
-def _operation(name: str, values: dict[str, Any]) -> Operation[Any]:
+def operation_of(name: str, values: dict[str, Any]) -> Operation[Any]:
     if name not in DESCRIPTIONS:
         raise EngrainError(f"There is no tool {name[:50]!r}. Use one of those that are listed.")
     if name in _ACTIONS:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-import signal
-import socket
 import sys
 import threading
 import webbrowser
@@ -13,28 +11,28 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
-import uvicorn
-
-from engrain.base import checks
 from engrain.base.errors import EngrainError, logger
 from engrain.base.progress import unreported
 from engrain.config import Config
 from engrain.engine import Engine
 from engrain.export.atlas.survey import atlas_of
+from engrain.interfaces.listening import listening, server_for
 from engrain.interfaces.viewer.guard import HOST, Guard
 from engrain.interfaces.viewer.routes import application
+from engrain.project import SERVED, scheme_of
 from engrain.service.operation import Workplace
 from engrain.service.resident import Resident
 
-MAX_PORT = 65_535
 PATIENCE_SECONDS = 5
 """How long a search waits for the model before it goes by words alone."""
 
 
 def serve(place: Workplace, port: int | None, *, opens: bool) -> None:
+    if scheme_of(place.store) in SERVED:
+        raise EngrainError("The viewer needs the store itself. Name its file or its database.")
     root, config = str(place.checkout().root), Config()
     with (
-        _listening(port) as listener,
+        listening(HOST, port or 0) as listener,
         _warning_once(),
         closing(Resident(root, unreported, first=atlas_of)) as resident,
     ):
@@ -46,17 +44,7 @@ def serve(place: Workplace, port: int | None, *, opens: bool) -> None:
         host().namespace(place.namespace)  # a bad store or name is refused where the user looks
         assert resident.code
         guard = Guard(application(lambda: replace(place, host=host)), listener.getsockname()[1])
-        settings = uvicorn.Config(
-            guard,
-            log_config=None,
-            log_level="error",
-            lifespan="off",
-            ws="none",
-            proxy_headers=False,
-        )
-        server = uvicorn.Server(settings)
-        for number in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises them again once it is done
-            signal.signal(number, server.handle_exit)
+        server = server_for(guard, has_lifespan=False)
         resident.code.start()
         resident.code.watch()
         print(guard.address, flush=True)
@@ -64,19 +52,6 @@ def serve(place: Workplace, port: int | None, *, opens: bool) -> None:
         if opens and _has_screen():
             threading.Thread(target=_open, args=[guard.invitation], daemon=True).start()
         server.run([listener])
-
-
-def _listening(port: int | None) -> socket.socket:
-    port = 0 if port is None else checks.number("port", port, 0, MAX_PORT)
-    try:
-        listener = socket.create_server((HOST, port))
-    except OSError as error:
-        why = os.strerror(error.errno) if error.errno else error
-        raise EngrainError(
-            f"Port {port} cannot be used: {why}. Name another with --port, or none for a free one."
-        ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply's body waits 40 ms
-    return listener
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""`engrain serve`: memory over REST and MCP, for the holders of tokens."""

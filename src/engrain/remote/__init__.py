@@ -1,0 +1,1 @@
+"""An engine whose memory is a server's, and what passes between the two."""
