@@ -134,6 +134,8 @@ CODE = {
         ("a.rst", "See :meth:`~pkg.base.Base.load`.", "pkg/base.py::Base.load"),
         ("a.rst", "See :meth:`loading <.Base.load>`.", "pkg/base.py::Base.load"),
         ("a.rst", ".. automethod:: OrderStore.load", "pkg/store.py::OrderStore.load"),
+        ("a.md", "调用open_store函数", "pkg/store.py::open_store"),
+        ("notice-board.mdx", "<Note>\n    Use `OrderStore`.\n</Note>", "pkg/store.py::OrderStore"),
         ("a.md", "Two have `load()`.", None),
         ("a.md", "You may flush it, or `flush` it.", None),
         ("a.md", "`drain_all` is local and `make_order` is a test's.", None),
@@ -170,8 +172,11 @@ def test_files_for_programs_are_not_documents(tmp_path):
 def test_an_export_inside_the_project_is_not_indexed(tmp_path):
     with project(tmp_path, WITH_DESIGN) as engine:
         before = engine.update().code.content_root
-        engine.export("obsidian", tmp_path / "vault")
-        engine.export("report", tmp_path / "report.md")
+        engine.ingest_skill("Wave", ["Lift a hand"])
+        for format in ("obsidian", "report", "mermaid", "skills", "json", "cypher", "log"):
+            engine.export(format, tmp_path / f"{format}.md")
+        with pytest.raises(EngrainError, match="project's own files"):
+            engine.export("mermaid", tmp_path / "shop" / "tax.py")
         write(tmp_path, {"saved.txt": engine.build_context("vat").text, "next.txt": ""})
         assert engine.update().code.content_root == before
 
@@ -263,6 +268,23 @@ def test_a_long_text_is_found_by_its_parts(tmp_path):
     with project(tmp_path, {"minutes.txt": text}) as engine:
         (item,) = (context := engine.build_context("lighthouse keeper", budget=300)).items
     assert (item.form, "lighthouse" in context.text) == ("part", True)
+
+
+def test_a_paragraph_on_one_line_is_cut_around_the_match(tmp_path):
+    text = (
+        "---\ntitle: Seabirds\n---\n" + "Some rule holds. " * 900 + "The pelican rule forbids it."
+    )
+    with project(tmp_path, {"a.md": text}) as engine:
+        assert "pelican rule forbids" in engine.build_context("pelican rule?", budget=200).text
+        assert engine.query("seabirds").documents
+
+
+def test_titles_lose_their_markup_and_nothing_else():
+    text = (
+        "# [`List<T>`](a.md) & 2 * 3 [x] <a id=b></a>\n<Tab>\n## **Bold**\n\na|b\n-|-\n1|2\n---\n"
+    )
+    names = [own.name for own in read_document("Markdown", text.encode()).symbols()]
+    assert names == ["", "List<T> & 2 * 3 [x]", "Bold"]
 
 
 _LINES = ["", "# A", "## A", "A", "===", "---", "```", "a::", "   b", ".. _x:", "`x_y`", "w " * 700]

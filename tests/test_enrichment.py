@@ -190,6 +190,32 @@ def test_records_move_with_the_log_and_can_be_forgotten(enriched, root, tmp_path
         assert list(planned(other)) == UNITS
 
 
+def test_a_record_that_was_replaced_does_not_come_back(engine, root):
+    first, second = fragment(engine), fragment(engine, mail={"cites": ["vat"]})
+    engine.ingest_enrichment(first)
+    (latest,) = engine.ingest_enrichment(second).written.values()
+    edit(root, "shop/tax.py", "* RATE", "/ RATE")
+    assert planned(engine, path="shop/mail.py") == {"shop/mail.py": "stale"}
+    assert engine.forget(latest).ids == ("e3", "e5")
+    assert planned(engine, path="shop/mail.py") == {"shop/mail.py": "missing"}
+
+
+def test_odd_but_honest_citations_are_valid(engine, root):
+    heading = "At postgres://admin:hunter2secret@db/x"
+    write(
+        root,
+        {"db.md": f"# {heading}", "kin.py": "from shop.cart import Cart\nclass Bag(Cart): ..."},
+    )
+    tax = {
+        "cites": [f"db.md::{heading}", "Bag.total"],
+        "concepts": [{"name": "VAT", "description": "A tax."}],
+        "relations": [{"source": "vat", "relation": "implements", "target": "VAT"}],
+    }
+    engine.ingest_enrichment(fragment(engine, tax=tax))
+    assert not planned(engine)
+    assert "shop/tax.py::vat implements VAT" in engine.explain("vat").text
+
+
 def test_secrets_are_not_stored(engine):
     token = "ghp_" + "a1B2" * 9
     result = engine.ingest_enrichment(fragment(engine, tax={"summary": f"Uses {token}."}))

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 import pytest
+from crowds import Crowd
 from helpers import WORDS, texts
 from servers import sql
 
@@ -76,3 +77,12 @@ def test_failures_name_their_cause_and_never_the_password(store, postgres):
     sql(store, "UPDATE engrain_notes SET value = '99'")
     with pytest.raises(EngrainError, match=r"format 99.*Upgrade"):
         Engine(store)
+
+
+def test_two_servers_lose_and_double_nothing_when_one_is_killed_and_postgres_crashes(
+    postgres, tmp_path
+):
+    with closing(Crowd(postgres, tmp_path, namespaces=40, cache=1)) as crowd:
+        crowd.survive(writes=40)
+        crowd.check()
+        assert crowd.retries and len(crowd.acknowledged) >= 120

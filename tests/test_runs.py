@@ -110,7 +110,7 @@ TABLE = "track,query\ntax,vat\noffice,lunch\noffice,parking\n"
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("my-queries.txt", QUERIES.replace("\n", " \r\n").encode("utf-16")),
+        ("queries-2.txt", QUERIES.replace("\n", " \r\n").encode("utf-16")),
         ("q.csv", TABLE.replace(",", ";").replace("query", "Question").encode("utf-8-sig")),
         ("q.csv", f"```csv\n{TABLE}```\n"),
         ("q.json", '{\n"office": ["parking", {"query": "lunch"}],\n"tax": ["vat"]\n}'),

@@ -15,11 +15,13 @@ from engrain.base.arrays import Mask
 from engrain.base.errors import EngrainError
 from engrain.base.files import as_called
 from engrain.base.text import one_line
+from engrain.code.documents.markups import markup_of
 from engrain.code.extraction import Traits
 from engrain.code.graph import CodeGraph
 from engrain.code.languages import language_of
 from engrain.code.names import NameIndex
 from engrain.code.tree import Tree, module_of
+from engrain.graph.relations import Relation
 
 _LISTED = 10
 _SEPARATORS = re.compile(r"::|->|\\|(?<=\w)#")  # as Rust, C++, PHP and Ruby write a dot
@@ -33,7 +35,7 @@ class Lookup:
         self.names = NameIndex(graph)
 
     def one(self, spelling: str) -> int:
-        nodes = self.candidates(spelling.strip())
+        nodes = self.candidates(spelling.strip()) or self._inherited(spelling.strip())
         if len(nodes) > 1:  # what is defined inside a function is seldom what is meant
             nodes = [node for node in nodes if not self._is_local(node)] or nodes
         if len(nodes) == 1:
@@ -47,6 +49,10 @@ class Lookup:
         for skipped, reason in self._skipped.items():
             if f"{path}/".startswith(f"{skipped}/") or skipped.endswith(f"/{path}"):
                 raise EngrainError(f"'{shown}' was skipped by the index: {reason}.")
+        if markup_of(path):
+            raise EngrainError(
+                f"'{shown}' is not code, or is a document that is not indexed. Check it."
+            )
         if near := self._near(spelling.strip()):
             raise EngrainError(f"No symbol or file is named '{shown}'. Near:{self._listing(near)}")
         raise EngrainError(
@@ -83,6 +89,21 @@ class Lookup:
         found = found or [node for node in nodes if not path and self._is_exported_as(node, name)]
         found = found or [node for node in nodes if self._is_in_namespace_as(node, name)]
         return self._without_echoes(found)
+
+    def _inherited(self, spelling: str) -> list[int]:
+        """`Class.member`, where the member is its nearest base's that has one."""
+        owner, _, name = spelling.removesuffix("()").rpartition(".")
+        graph, members = self._graph, self.names.named(name)
+        classes = self.candidates(owner) if members and owner and not language_of(spelling) else []
+        if len(classes) != 1:
+            return []
+        inherits = graph.links.relation == Relation.INHERITS
+        heirs, bases = graph.links.source[inherits], graph.links.target[inherits]
+        for node in classes:  # it grows
+            if own := [member for member in members if graph.parents[member] == node]:
+                return own
+            classes += [base for base in bases[heirs == node].tolist() if base not in classes]
+        return []
 
     def _without_echoes(self, nodes: list[int]) -> list[int]:
         """A file that is named after a symbol in it, or a class's constructor, is not a rival."""

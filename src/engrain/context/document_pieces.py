@@ -24,7 +24,7 @@ PULLING, PULLED = 3, 8
 
 PULL = 0.6
 
-_MOST_OFFERED = 200
+_MOST_OFFERED, _LEAST_CHARACTERS = 200, 80
 
 
 class DocumentPieces:
@@ -77,7 +77,29 @@ class DocumentPieces:
         """As many lines of a piece as fit, around what matches."""
         if fits(piece.text):
             return piece
-        return excerpts.longest(self._cutter(piece), piece.span, lambda own: fits(own.text))
+        lines = excerpts.longest(self._cutter(piece), piece.span, lambda own: fits(own.text))
+        return lines or self._within_a_line(self.line(piece), fits)
+
+    def _within_a_line(self, piece: Piece, fits: Fits) -> Piece | None:
+        """A paragraph is often one line, however long."""
+        label, line = (
+            piece.text[2:].partition("\n")[0],
+            self._lines(piece.node[1])[piece.span[0] - 1],
+        )
+        middle = self._found.first_match(line)
+
+        def cut(size: int) -> Piece:
+            start = max(min(middle - size // 2, len(line) - size), 0)
+            shown = (
+                "..." * bool(start)
+                + line[start : start + size]
+                + "..." * (start + size < len(line))
+            )
+            return piece._replace(text=listing(label, [shown]))
+
+        sizes = 0, min(len(line), 4 * PART_CHARACTERS)
+        found = excerpts.longest(cut, sizes, lambda own: fits(own.text))
+        return found if fits(cut(_LEAST_CHARACTERS).text) else None
 
     def line(self, piece: Piece) -> Piece:
         return self._cutter(piece)(1)

@@ -10,6 +10,7 @@ from engrain.base.enrichments import Cited
 from engrain.code.codebase import Snapshot
 from engrain.code.extraction import content_hash
 from engrain.code.tree import Tree
+from engrain.memory.redaction import redact
 
 
 class Spot(NamedTuple):
@@ -71,6 +72,9 @@ def named(code: Snapshot, spelling: str, unit: Spot) -> Spot:
 
 
 def cite(spot: Spot, unit: Spot) -> Cited:
+    """A name that holds a secret could not be stored, so its file stands in for it."""
+    if redact(spot.tree.symbol(spot.node).name)[1]:
+        spot = Spot(spot.tree, int(spot.tree.first_nodes[spot.file]))
     path = "" if spot.path == unit.path else spot.path
     return Cited(path, spot.tree.symbol(spot.node).name, spot.content)
 

@@ -62,9 +62,12 @@ def record_of(code: Snapshot, unit: Spot, writing: Writing) -> Enrichment:
                 f"'{one_line(spelling)}' is not among its concepts. {error}"
             ) from None
 
-    relations = [
-        Related(end(own.source), own.relation, end(own.target)) for own in writing.relations
-    ]
+    relations = []
+    for own in writing.relations:
+        source, target = end(own.source), end(own.target)
+        if source == target and isinstance(source, str):  # a concept that is named after a symbol
+            source = spot(own.source)
+        relations.append(Related(source, own.relation, target))
     for spelling in writing.cites:
         spot(spelling)
     return Enrichment(
@@ -103,4 +106,5 @@ def cleaned(record: Enrichment, clean: Callable[[str], str]) -> Enrichment:
         cited=tuple(Cited(clean(own.path), clean(own.name), own.content) for own in record.cited),
         model=record.model and clean(checks.name("model", record.model)),
         failure=record.failure and text("failure", record.failure),
+        replaces=record.replaces,
     )

@@ -67,6 +67,8 @@ def store(writing: Writing, code: Snapshot, records: Mapping[Spot, Enrichment]) 
             writer.secrets = []
             record = cleaned(replace(given, authority=writer.access.level(None)), writer.clean)
             if not _is_idle(standings, unit, record):
+                valid = standings.valid(unit)
+                record = replace(record, replaces=valid.position if valid else 0)
                 written[unit.path] = enrichment_id(writer.journal.append(record, writer.now))
                 redacted += bool(writer.secrets)
     return Enriched(written=written, known=len(records) - len(written), redacted=redacted)
@@ -82,7 +84,7 @@ def reason_of(error: Exception) -> str:
 
 def _is_idle(standings: Standings, unit: Spot, record: Enrichment) -> bool:
     if valid := standings.valid(unit):
-        is_same = replace(valid.record, path=record.path) == record
+        is_same = replace(valid.record, path=record.path, replaces=0) == record
         return bool(record.failure) or is_same or valid.record.authority > record.authority
     return standings.standing(unit) == ("failed", record.failure)
 

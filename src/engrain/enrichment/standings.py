@@ -35,7 +35,7 @@ class Standings:
         records = self.held.records
         positions = self.held.by_content.get(unit.content, ())
         for position in sorted(positions, key=lambda own: (-records[own].authority, -own)):
-            if not (record := records[position]).failure:
+            if not (record := records[position]).failure and position not in self.held.replaced:
                 cited = [found(self.code, own, unit) for own in record.cited]
                 if all(cited):
                     return Valid(position, record, unit, list(filter(None, cited)))
@@ -55,18 +55,20 @@ class Standings:
             latest = self.held.records[positions[-1]]
             if latest.failure:
                 return "failed", latest.failure
-            gone = next(own for own in latest.cited if not found(self.code, own, unit))
-            return "stale", f"{symbol_id(gone.path, gone.name)} has changed"
+            for own in latest.cited:
+                if not found(self.code, own, unit):
+                    return "stale", f"{symbol_id(own.path or unit.path, own.name)} has changed"
         return ("stale", "it has changed") if unit.path in self._paths else ("missing", "")
 
     def units(self, within: tuple[Mask, Mask] | None = None) -> Iterator[Spot]:
-        """Documents and then modules: not tests or empty files, unless they once had a record."""
+        """Documents and then modules: no test, changelog or empty file that has no record."""
         for tree, allowed in ((self.code.documents, 1), (self.code.graph, 0)):
             sizes = np.bincount(tree.file_of, tree.measures["characters"], len(tree.paths))
+            is_minor = self.code.documents.weights < 1 if allowed else tree.in_tests
             for node, size in zip(tree.first_nodes.tolist(), sizes.tolist(), strict=False):
                 unit = Spot(tree, node)
                 is_known = unit.path in self._paths or self.held.by_content.get(unit.content)
-                is_due = is_known or (size and not tree.in_tests[node])
+                is_due = is_known or (size and not is_minor[node])
                 if is_due and (within is None or within[allowed][node]):
                     yield unit
 

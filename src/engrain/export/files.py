@@ -8,9 +8,10 @@ from pathlib import Path
 
 from engrain.base import checks
 from engrain.base.errors import EngrainError, logger
-from engrain.base.files import write_atomically, write_output
+from engrain.base.files import path_of, write_atomically, write_output
 from engrain.code import settings
 from engrain.code.codebase import Codebase
+from engrain.enrichment.citations import file_at
 from engrain.export import graph_json
 from engrain.export.contents import Contents, Stored
 from engrain.export.formats import FORMATS
@@ -37,6 +38,9 @@ def export_graph(
     if memories and not chosen.takes_memories:
         raise EngrainError(f"The {name} format has no place for memories. Leave them out.")
     code = codebase.view().required()
+    target, root = path_of("The output", path), codebase.checkout.root
+    if target.is_relative_to(root) and file_at(code, target.relative_to(root).as_posix()):
+        raise EngrainError(f"{path} is one of the project's own files. Name another to write.")
     parts = chosen.written(
         Contents(
             code, stored_in(_all(memories), vantage, code) if memories else Stored(), symbol, depth

@@ -41,7 +41,7 @@ def _add_enrichments(stored: Stored, standings: Standings) -> None:
     for valid in filter(None, map(standings.valid, standings.units())):
         record, path, name = valid.record, valid.unit.path, f"summary:{valid.unit.path}"
         stored.nodes.append(Node(name, f"Summary of {path}", "summary", text=record.summary))
-        links[name, path, "about"] = None
+        stored.links.append(Link(name, path, "about", [], "EXTRACTED"))
         for concept in record.concepts:
             name = _concept_id(concept.name)
             node = concepts.setdefault(name, Node(name, concept.name, "concept"))

@@ -55,7 +55,10 @@ def _run(arguments: list[str]) -> None:
         *told.get("workspace_roots", ()),
     ]
     folder = os.path.abspath(next(filter(None, folders), "."))
-    root, store = (path and os.path.abspath(os.path.expanduser(path)) for path in (root, store))
+    root, store = (
+        os.path.abspath(os.path.expanduser(own)) if own and "://" not in own else own
+        for own in (root, store)
+    )
     session = str(told.get("session_id") or told.get("conversation_id") or "default")
     roots = address.possible_roots(root, folder)
 

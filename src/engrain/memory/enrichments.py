@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from engrain.memory.events import Enrichment
 
 
@@ -9,6 +11,7 @@ class Enrichments:
     def __init__(self) -> None:
         self.records: dict[int, Enrichment] = {}  # by position
         self.by_content: dict[str, list[int]] = {}
+        self.replaced: set[int] = set()
         self.forgotten: set[int] = set()
 
     @property
@@ -19,6 +22,7 @@ class Enrichments:
         if record.content:
             self.records[position] = record
             self.by_content.setdefault(record.content, []).append(position)
+            self.replaced.add(record.replaces)
         else:
             self.forgotten.add(position)
 
@@ -27,6 +31,15 @@ class Enrichments:
             if record := self.records.pop(position, None):
                 self.by_content[record.content].remove(position)
                 self.forgotten.add(position)
+
+    def with_replaced(self, positions: Iterable[int]) -> tuple[int, ...]:
+        """Or forgetting a record would bring back the one before."""
+        found = set()
+        for position in positions:
+            while position in self.records and position not in found:
+                found.add(position)
+                position = self.records[position].replaces
+        return tuple(sorted(found))
 
     def find(self, identifier: str) -> int | None:
         """The position of one that is, or was, in the log."""

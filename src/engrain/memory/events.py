@@ -145,6 +145,8 @@ class Enrichment(_Event, frozen=True, tag="enrichment"):
     cited: tuple[enrichments.Cited, ...] = ()
     model: str | None = None
     failure: str | None = None
+    replaces: int = 0
+    """The record that was valid for this text until then."""
 
 
 Entry = Fact | Turn | Summary

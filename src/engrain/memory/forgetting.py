@@ -71,14 +71,14 @@ def forget(
 
 def _enrichments(writer: Writer, named: Iterable[str], everything: bool) -> tuple[int, ...]:
     held, ceiling = writer.state.enrichments, writer.access.ceiling
-    chosen = held.records.keys() if everything else held.records.keys() & map(held.find, named)
+    chosen = held.with_replaced(held.records if everything else filter(None, map(held.find, named)))
     for position in chosen:
         if ceiling is not None and held.records[position].authority > ceiling:
             raise ForbiddenError(
                 f"{enrichment_id(position)} has more authority than this engine, which cannot "
                 "forget it. Ask whoever has that."
             )
-    return tuple(sorted(chosen))
+    return chosen
 
 
 def with_derived(state: State, memories: Iterable[int]) -> tuple[int, ...]:

@@ -117,7 +117,7 @@ class Merge:
 
     def _moved(self, event: Event) -> Event:
         if isinstance(event, Enrichment):
-            return event
+            return replace(event, replaces=event.replaces and self._enrichment_here(event.replaces))
         kind = Summary if isinstance(event, Summary) else Fact
         kinds = {"supersedes": kind, "shadows": kind}
         links: dict[str, Any] = {

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n(?=[\w#\"'])(?:.*\n){0,200}?\1[ \t]*(?:\n|\Z)")
+_TITLE = re.compile(r"^title ?[:=](.{1,120})", re.MULTILINE)
 _RULE = re.compile(r"([!-/:-@\[-`{-~])\1+\s*")
 _DIRECTIVE = re.compile(r"\s*\.\. ([\w:-]+)::")
 _SAMPLES = re.compile(r"code|code-block|sourcecode|console|doctest|test\w+|parsed-literal|raw|math")
@@ -25,13 +26,15 @@ class Layout(NamedTuple):
     first_line: int  # after any front matter
     headings: list[Heading]
     prose: list[int]  # line numbers
+    title: str = ""  # from front matter
 
 
 def of_markdown(text: str) -> Layout:
     matter = _FRONT_MATTER.match(text)
     skipped = matter[0].count("\n") if matter else 0
     body = text[matter.end() :] if matter else text
-    layout, samples = Layout(skipped + 1, [], []), set[int]()
+    title = _TITLE.search(matter[0]) if matter else None
+    layout, samples = Layout(skipped + 1, [], [], title[1] if title else ""), set[int]()
     tokens = _parser().parse(body.replace("\xa0", " "))
     for place, token in enumerate(tokens):
         first, end = (line + skipped + 1 for line in token.map or (0, 0))
@@ -48,7 +51,8 @@ def of_markdown(text: str) -> Layout:
 def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").disable("inline")
+    # Quotes can take quadratic time, and an HTML block would hide the headings in MDX.
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "blockquote", "html_block"])
 
 
 def of_restructured(text: str) -> Layout:

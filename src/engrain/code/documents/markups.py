@@ -18,11 +18,12 @@ _BY_SUFFIX = {
     "txt": TEXT,
 }
 _WITHOUT_SUFFIX = re.compile(r"README|ARCHITECTURE|CONTRIBUTING|DESIGN|HACKING|INSTALL|NOTES")
-_LICENCE = re.compile(r"(?i:licen[cs]e|copying|notice)(?:-[^/]*)?\.\w+")
+_LICENCE = re.compile(r"(?i:licen[cs]e|copying|notice)(?:-[A-Z][^/]*)?\.\w+")
 _FOR_PROGRAMS = re.compile(
     r"""(?:^|/) (?:
         (?:requirements | templates | [^/]+\.(?:egg|dist)-info) / .*
-      | (?:[^/]*[-_.])? (?:requirements | constraints | queries) (?:[-_.][^/]*)? \.txt
+      | (?:[^/]*[-_.])? requirements (?:[-_.][^/]*)? \.txt
+      | (?:constraints | queries) (?:[-_.][^/]*)? \.txt
       | (?:CMakeLists | robots) \.txt
     )$""",
     re.VERBOSE,

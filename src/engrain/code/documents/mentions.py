@@ -39,14 +39,15 @@ _ADDRESS = re.compile(r"(?:://|@)\S*")
 _HINT = re.compile(  # it starts with one class of characters, which makes a search far quicker
     r"[_A-Z./:(](?:(?<=_)|(?<=[a-z][A-Z])|(?<=\w[./]|::)\w|(?<=\()\))"
 )
-_WORD = re.compile(r"[\w$./:#-]+(?:\(\))?")
+_WORD = re.compile(r"(?:[^\W\u0e00-\U0010ffff]|[$./:#-])+(?:\(\))?")  # CJK has no spaces around it
 _NAME = re.compile(r"[^\W\d][\w$]*(?:\.[^\W\d][\w$]*)*")
 _SEPARATORS = re.compile(r"::|->|\\|(?<=\w)#")
 _SHAPED = re.compile(r"\w_|_\w|[a-z][A-Z]|\w\w\.\w\w")
 _PLACE = re.compile(r"::|#|:(?=\d)")
 _OBJECTS = "class|exception|function|method|classmethod|staticmethod|attribute|property|data"
+_OBJECTS += "|decorator"
 _DIRECTIVE = re.compile(
-    rf"\s*\.\. (?:\w+:)?(?:auto|current)?({_OBJECTS}|decorator|module|literalinclude):: +(\S+)"
+    rf"\s*\.\. (?:\w+:)?(?:auto|current)?({_OBJECTS}|module|literalinclude):: +(\S{{1,300}})"
 )
 _CODE_ROLES = re.compile(r"(?:\w+:)?(?:class|exc|func|meth|attr|data|const|obj|mod|any|struct)")
 

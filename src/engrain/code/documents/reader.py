@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from msgspec.msgpack import encode
 
-from engrain.base.text import decode
+from engrain.base.text import decode, escaped
 from engrain.code import passages
 from engrain.code.documents import layouts, markups
 from engrain.code.documents.layouts import Heading, Layout
@@ -25,14 +25,21 @@ from engrain.search.terms import hashed
 SECTION_CHARACTERS = 2400
 """A longer text under one heading is divided, so that a part can be found and shown by itself."""
 
+MAX_LINES = 50_000
+
 _TITLE_CHARACTERS = 120
 _SAMPLED_LINES, _LEAST_SAMPLE = 400, 30
-_EXPORT = re.compile(  # a note of a vault, a report, or a context that was saved
-    r"(?:---\n|<!-- )engrain: "
-    r"|## Code\n- (?:\S+:\d|\[summary of |\[concept in )"
+_EXPORT = re.compile(  # how each of Engrain's exports starts, and a context that was saved
+    r"(?:---\n|<!-- )engrain: |---\n(?:.*\n){1,20}? +engrain-format:"
+    r'|flowchart LR\n  subgraph f0\["|\{"directed":true,|\{"engrain_|CREATE CONSTRAINT engrain_'
+    r"|## Code\n- (?:\S+:\d.*\n\||\[summary of |\[concept in )"
     r"|## (?:Identity|Constraints|Environment|Skills|Facts|Conversation)\n- \[\d{4}-\d\d-\d\d"
 )
-_TITLE_MARKUP = re.compile(r"\]\([^)]*\)|\{#[^}]*\}$|:[\w:]+:(?=`)|</?\w+(?: [^<>]*)?/?>|[`*\[]")
+_TITLE_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^)]*\)")
+_TITLE_MARKUP = re.compile(
+    r"\{#[^}]*\}$|:[\w:]+:(?=`)|`|\*+(?=\w)|(?<=\w)\*+"
+    r"|</?(?:a|b|br|code|em|i|img|small|span|strong|sub|sup)\b[^<>]*>"
+)
 _LABEL = re.compile(r"\s*(?:\.\. _[^:]*:\s*)?")
 _WORDS_IN_A_ROW = re.compile(r"[^\W\d_] [^\W\d_]+ [^\W\d_]|[^\x00-\u0dff]{6}")
 
@@ -53,6 +60,9 @@ def read_document(markup: str, data: bytes) -> Extraction | str:
     if _EXPORT.match(text):
         return markups.EXPORT
     lines = text.split("\n")
+    if len(lines) > MAX_LINES:
+        is_data = markup == markups.TEXT and _is_data(lines)
+        return markups.DATA if is_data else f"a document of over {MAX_LINES:,} lines"
     layout = (layouts.of_markdown if markup == markups.MARKDOWN else layouts.of_restructured)(text)
     if markup == markups.TEXT and not layout.headings and _is_data(lines):
         return markups.DATA
@@ -102,7 +112,7 @@ def _sections(layout: Layout, lines: list[str]) -> Iterator[_Section]:
             around.pop()
         parent, title = around[-1][1] if around else -1, _plain(heading.title)
         title = title or ("Untitled" if around else "")
-        around.append((heading.level, count, title))
+        around.append((heading.level, count, title or layout.title))
         name, trail = names.new(title), tuple(own for *_, own in around if own)
         for part, span in enumerate(_parts((heading.line, end), lines), 1):
             if part == 1:
@@ -127,8 +137,8 @@ class _Names:
 
 
 def _plain(title: str) -> str:
-    bare = _TITLE_MARKUP.sub("", title[: 4 * _TITLE_CHARACTERS])
-    return " ".join(bare.split())[:_TITLE_CHARACTERS].rstrip()
+    bare = _TITLE_MARKUP.sub("", _TITLE_LINK.sub(r"\1", title[: 4 * _TITLE_CHARACTERS]))
+    return escaped(" ".join(bare.split()))[:_TITLE_CHARACTERS].rstrip()
 
 
 def _parts(span: Span, lines: list[str]) -> Iterator[Span]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +12,7 @@ from engrain.code.codebase import Snapshot
 from engrain.code.wording import Wording
 from engrain.graph.findings import matched_words
 from engrain.search.prose import prose_scores
-from engrain.search.terms import count_terms, lines_holding
+from engrain.search.terms import count_terms, lines_holding, located_words
 
 FILE_NAME = 0.5  # beside a heading
 
@@ -55,6 +56,13 @@ class SectionFindings:
             named = link.target.node
             reasons.append(f"names {self._graph.symbol(named).name or self._graph.path(named)}")
         return "; ".join(filter(None, reasons)) or "the headings above it match"
+
+    def first_match(self, line: str) -> int:
+        """Where its rarest word of the question is."""
+        terms = self._wording.weights
+        found = [(start, own) for start, _, own in located_words(line) if terms.keys() & own]
+        uses = Counter(own for _, own in found)
+        return min(found, key=lambda pair: uses[pair[1]], default=(0, ()))[0]
 
     def line_weights(self, node: int, lines: Sequence[str], first: int) -> list[float]:
         """How much each of a section's lines bears on the question."""
