@@ -20,7 +20,7 @@ def test_every_table_is_keyed_by_namespace_first(store):
     open_store(store).close()
     keys = sql(store, "SELECT indexdef FROM pg_indexes WHERE schemaname = current_schema")
     tables = sql(store, "SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
-    assert len(keys) == len(tables) == 4
+    assert len(keys) == len(tables) == 5
     assert all("(namespace, " in key for (key,) in keys)
 
 

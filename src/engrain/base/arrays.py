@@ -14,6 +14,8 @@ Mask = NDArray[np.bool_]
 SCORE_DIGITS = 4
 """Scores are rounded before they are compared, so that the last bits of a sum decide nothing."""
 
+_STRIDE = 32
+
 
 class Column:
     """An array that grows at its end in amortised constant time."""
@@ -73,7 +75,12 @@ def ranked(indexes: Ints, scores: Floats | Ints) -> Ints:
 
 def best(scores: Floats, count: int) -> Ints:
     """The indexes of the highest positive scores, ranked."""
-    found = np.flatnonzero(scores > 0)
+    floor = 0
+    if (
+        len(sample := scores[::_STRIDE]) > 4 * count > 0
+    ):  # the best of a sample rule most others out
+        floor = np.partition(sample, -count)[-count]
+    found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
     kept = scores[found]
     if len(found) > count:
         bar = np.partition(kept, -count)[-count]

@@ -18,15 +18,14 @@ _WEIGHTS = np.array([step.weight for step in STEPS])
 _ADDS = np.array([step.adds for step in STEPS])
 
 
-def spread(pool: Pool, relevance: Floats, rounds: int) -> tuple[Floats, Ints]:
-    """Score each node by its relevance plus the strongest pulse that reaches it from another.
+def spread(pool: Pool, own: Floats, rounds: int) -> tuple[Floats, Ints]:
+    """Score each node by its `own` relevance plus the strongest pulse that reaches it from another.
 
     Returns, for each node of the pool, its score and the edge that raised it most, or -1.
     Taking the strongest pulse, not the sum, keeps many faint neighbours from outvoting a match,
     and leaves one route to name as the reason.
     """
     source, target, step, strength = pool.edges
-    own = relevance[pool.nodes].astype(float)
     received, via = np.zeros(len(own)), np.full(len(own), -1)
     pulse, origin = own, np.arange(len(own))
     for _ in range(rounds):

@@ -89,14 +89,15 @@ class Ranking(NamedTuple):
 
 def rank(found: Findings, depth: int, *, adaptive: bool) -> Ranking:
     top = float(found.relevance.max(initial=0)) or 1
-    relevance = found.relevance * (found.relevance >= NOISE * top)
-    seeds = found.seeds[relevance[found.seeds] > 0]
-    gate = relevance >= found.gate * top if adaptive else None
-    pool = gather(found.graph, len(relevance), seeds, depth, gate)
-    scores, via = spread(pool, relevance, depth)
+    seeds = found.seeds[found.relevance[found.seeds] >= NOISE * top]
+    gate = found.relevance >= found.gate * top if adaptive else None
+    pool = gather(found.graph, len(found.relevance), seeds, depth, gate)
+    own = found.relevance[pool.nodes]
+    own = rounded(own.astype(float)) * (own >= NOISE * top)
+    scores, via = spread(pool, own, depth)
 
     rows, reached = np.zeros(len(pool.nodes), _ROW), via >= 0
-    rows["node"], rows["hops"], rows["own"] = pool.nodes, pool.hops, relevance[pool.nodes] > 0
+    rows["node"], rows["hops"], rows["own"] = pool.nodes, pool.hops, own > 0
     rows["score"] = np.rint(rounded(found.adjusted(pool.nodes, scores)) * _UNIT)
     rows["sender"] = -1
     rows["sender"][reached] = pool.nodes[pool.edges.source[via[reached]]]

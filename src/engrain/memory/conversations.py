@@ -18,7 +18,7 @@ class Conversations:
     def __init__(self) -> None:
         self.turns: dict[str, list[tuple[int, int]]] = {}  # by session: each time and position
         self.speakers: dict[str, int] = {}  # numbered from 1
-        self._sessions: dict[str, int] = {}
+        self.sessions: dict[str, int] = {}
         self.previous, self.next = Column(np.int32), Column(np.int32)
         self.speaker, self.session = Column(np.int32), Column(np.int32)
         self.asks = Column(np.bool_)
@@ -26,7 +26,7 @@ class Conversations:
 
     def add(self, position: int, turn: Turn) -> None:
         self.speaker[position] = self.speakers.setdefault(turn.speaker, len(self.speakers) + 1)
-        self.session[position] = self._sessions.setdefault(turn.session, len(self._sessions) + 1)
+        self.session[position] = self.sessions.setdefault(turn.session, len(self.sessions) + 1)
         self.asks[position] = any(mark in turn.text for mark in "?\uff1f\u061f")
         turns = self.turns.setdefault(turn.session, [])
         index = bisect_left(turns, (turn.at, position))

@@ -40,13 +40,13 @@ class Cues(NamedTuple):
 
 def read_cues(question: str, speakers: Iterable[str], now: int, latest: int) -> Cues:
     """A day or a month with no year is the last such up to `latest`, the newest memory's time."""
-    named, rest = _speakers(question, speakers)
+    named, rest = speakers_in(question, speakers)
     today, newest = (moments.as_datetime(moment).date() for moment in (now, min(now, latest)))
     days = [*_spelled(question, newest), *_relative(question, today)][:_MOST_PERIODS]
     return Cues(named, tuple(Period(*map(_midnight, pair)) for pair in days), rest)
 
 
-def _speakers(question: str, speakers: Iterable[str]) -> tuple[tuple[str, ...], str]:
+def speakers_in(question: str, speakers: Iterable[str]) -> tuple[tuple[str, ...], str]:
     named, rest, folded = [], question, question.casefold()
     for speaker in speakers:
         whole = speaker.strip()

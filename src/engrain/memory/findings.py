@@ -8,7 +8,7 @@ from hashlib import sha256
 import numpy as np
 
 from engrain.base import moments
-from engrain.base.arrays import Floats, Ints, Mask, best, best_per_group, rounded
+from engrain.base.arrays import SCORE_DIGITS, Floats, Ints, Mask, best, best_per_group
 from engrain.graph.findings import matched_words
 from engrain.memory.access import Reader
 from engrain.memory.cues import Cues, read_cues
@@ -62,7 +62,10 @@ class MemoryFindings:
         self.view, self.now, self.prefix = space.view(state, reader, now), now, prefix
         self._space, self._state, self._query, self._reader = space, state, query or "", reader
         self._seed_count = max(seeds, LEAST_SEEDS)
-        self.cues = cues_in(self._query, state, now, self.view.known)
+        self.cues = Cues((), (), "")
+        if query:
+            cues = read_cues(query, self.view.speakers, now, self.view.latest or now)
+            self.cues = cues._replace(speakers=tuple(sorted(cues.speakers)))
         # Facts are asked the whole question, and conversations the question without its speakers.
         self._wordings = list(dict.fromkeys([self._query, self.cues.rest]))
         self._terms = [key_terms(wording) for wording in self._wordings]
@@ -94,7 +97,7 @@ class MemoryFindings:
         if self.cues.periods:
             floor = TIME_ALONE * relevance.max() or _NO_MATCH
             timely = (self._timeliness(slice(None)) == NAMED_TIME) & self.view.known
-            relevance[timely] = np.maximum(relevance[timely], rounded(np.array(floor)))
+            relevance[timely] = np.maximum(relevance[timely], round(float(floor), SCORE_DIGITS))
         relevance[list(self._state.tallies)] = 0
         relevance[list(self.skills)] = list(self.skills.values())
         return relevance
@@ -113,7 +116,7 @@ class MemoryFindings:
         if self.cues.speakers or self.cues.periods:
             relevance = relevance * self._emphasis(slice(None))
         standing = best(relevance * view.standing, self._seed_count)
-        dead = np.flatnonzero((relevance > 0) & ~view.standing)
+        dead = view.fallen_rows[relevance[view.fallen_rows] > 0]
         if not len(dead):
             return standing
         # A question in an old value's words finds its successor. One old value speaks for each.
@@ -165,8 +168,8 @@ class MemoryFindings:
         return self._space.masking(self.view).shown(node)
 
     def _matches(self) -> Matches:
-        index, among = self._space.words(self._state).index, self.view.known.copy()
-        among[list(self._state.tallies)] = False
+        words = self._space.words(self._state)
+        index, among = words.index, words.among(self.view)
         found = [index.search(self._weights(n), among) for n in range(len(self._terms))]
         if len(found) == 1:
             return found[0]
@@ -187,16 +190,19 @@ class MemoryFindings:
     @cached_property
     def _questions(self) -> list[Floats]:
         assert self._matrix is not None
-        return [distinctive(asked.vector, self._matrix, self.view.known) for asked in self._asked]
+        return [
+            distinctive(asked.vector, self._matrix, self.view.known_rows) for asked in self._asked
+        ]
 
     @cached_property
     def _cosines(self) -> Floats | None:
         if self._matrix is None:
             return None
-        cosines = self._matrix @ self._questions[-1]
+        cosines: Floats = self._matrix @ self._questions[-1]
         if len(self._questions) > 1 and (self.view.known & ~self._is_talk).any():
             cosines = np.where(self._is_talk, cosines, self._matrix @ self._questions[0])
-        return rounded(cosines * self.view.known)
+        cosines *= self.view.known
+        return cosines.round(SCORE_DIGITS, out=cosines)
 
     @cached_property
     def _is_talk(self) -> Mask:
@@ -217,16 +223,3 @@ class MemoryFindings:
         for start, end in self.cues.periods:
             weights[(times >= start) & (times < end)] = NAMED_TIME
         return weights
-
-
-def cues_in(query: str, state: State, now: int, known: Mask | None = None) -> Cues:
-    """With `known`, a speaker counts only if the reader may see one of their turns."""
-    conversations, times = state.conversations, state.start.values
-    latest = int(times.max(initial=0, where=times <= now if known is None else known))
-    cues = read_cues(query, conversations.speakers, now, latest or now)
-    if known is not None and cues.speakers:
-        heard = conversations.speaker.values[known]
-        seen = [name for name in cues.speakers if conversations.speakers[name] in heard]
-        if len(seen) < len(cues.speakers):
-            return read_cues(query, seen, now, latest or now)
-    return cues._replace(speakers=tuple(sorted(cues.speakers)))

@@ -101,7 +101,7 @@ class MemoryGraph:
     @cached_property
     def _nearby(self) -> Ints:
         assert self._cosines is not None
-        return best(np.where(self._view.current, self._cosines + 1, 0), NEARBY)
+        return best((self._cosines + 1) * self._view.current, NEARBY)
 
 
 def _listed(nodes: Ints, links: Mapping[int, Sequence[int]], step: int) -> Edges:

@@ -5,17 +5,23 @@ from __future__ import annotations
 import threading
 import uuid
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from engrain.base import moments
 from engrain.base.errors import CLOSED, EngrainError, UnavailableError
-from engrain.memory import events
+from engrain.memory import events, snapshots
+from engrain.memory.saved_state import restored, saved
+from engrain.memory.snapshots import Kept
 from engrain.memory.state import State
 from engrain.store.log import Log, Record
+
+_STATE = "state"
 
 
 class SharedLog:
@@ -53,6 +59,7 @@ class Journal:
         self.shared, self.namespace, self._limit = shared, namespace, limit
         self._state, self._read_to = State(), 0
         self._undone = shared.undone[namespace]
+        self._kept_at: dict[str, int] = {}  # the position of each snapshot, as far as is known
         self.characters = 0
         """Of the events that have been folded."""
         self.latest_uuid = b""
@@ -62,7 +69,30 @@ class Journal:
     def reading(self) -> Iterator[State]:
         """The state with every acknowledged write in it, held still for the block."""
         with self.shared.held() as log:
-            yield self._caught_up(log)
+            state = self._caught_up(log)
+            if not state.erased:  # else it may still know a forgotten speaker, session or scope
+                self.keep(_STATE, partial(saved, state))
+            yield state
+
+    def keep(self, part: str, value: Callable[[], object]) -> None:
+        """Save a snapshot of what is up to date with the state, if one is due. The log is held."""
+        is_free = self._limit is None and self.shared.writing is None
+        if is_free and snapshots.is_due(self._kept_at.get(part, 0), self._read_to):
+            self._kept_at[part] = self._read_to
+            with self.shared.held() as log:
+                snapshots.save(log, self.namespace, part, self._read_to, self.latest_uuid, value())
+
+    def kept(self, part: str, read: Callable[[Any], Kept]) -> Kept | None:
+        """A snapshot that is no further on than the state."""
+
+        def noting(data: Any, position: int, identity: bytes) -> Kept:
+            found, self._kept_at[part] = read(data), position
+            return found
+
+        if self._state.frontier < snapshots.LEAST_EVENTS:
+            return None
+        with self.shared.held() as log:
+            return snapshots.load(log, self.namespace, part, self._state.frontier, noting)
 
     @contextmanager
     def writing(self) -> Iterator[State]:
@@ -75,7 +105,8 @@ class Journal:
                     f"A batch writes to one namespace, here {outer!r}. Write to others outside it."
                 )
             if outer is None and not self._read_to:
-                self._caught_up(log)  # so that other writers need not wait for a long fold
+                with self.reading():  # so that other writers need not wait for a long fold
+                    pass
             shared.writing = self.namespace
             try:
                 with log.transaction(self.namespace):
@@ -143,6 +174,8 @@ class Journal:
     def _caught_up(self, log: Log) -> State:
         if self._undone != self.shared.undone[self.namespace]:  # it may hold undone writes
             self._restart()
+        if not self._read_to:
+            snapshots.load(log, self.namespace, _STATE, self._limit, partial(self._resume, log))
         records = log.follow(self.namespace, self._read_to, self.latest_uuid)
         if records is None:  # the store has been put back to an earlier state
             self.shared.undone[self.namespace] += 1
@@ -158,7 +191,16 @@ class Journal:
                 raise
         return self._state
 
+    def _resume(self, log: Log, data: Any, position: int, identity: bytes) -> None:
+        bodies = log.bodies(self.namespace, position)
+        state = restored(data, bodies)
+        # A forget that came between the two reads has left tombstones which the state knows not of.
+        if not any(map(snapshots.forgets, log.read(self.namespace, position))):
+            self._state, self._read_to, self.latest_uuid = state, position, identity
+            self.characters, self._kept_at[_STATE] = sum(map(len, bodies)), position
+
     def _restart(self) -> None:
+        self._kept_at.clear()
         self._state, self._read_to, self.latest_uuid = State(), 0, b""
         self.characters = 0
         self._undone = self.shared.undone[self.namespace]

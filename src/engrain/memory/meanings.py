@@ -112,6 +112,9 @@ class Meanings:
             self._index.matrix[row] = 0
             self._missing.pop(row, None)
         self._erased = len(state.erased)
+        self._missing = (
+            self._missing or {}
+        )  # an emptied dict is as slow to walk as it was when full
         return {position: state.entry(position).text for position in self._missing}
 
     def _load(self, state: State) -> None:

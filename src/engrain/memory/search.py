@@ -13,8 +13,9 @@ from engrain.graph.gather import CORE_HOPS
 from engrain.graph.ranking import rank
 from engrain.inference.embedder import WORDS_ALONE
 from engrain.memory.access import Reader
+from engrain.memory.cues import speakers_in
 from engrain.memory.events import Fact, Turn, kind_of
-from engrain.memory.findings import MemoryFindings, cues_in
+from engrain.memory.findings import MemoryFindings
 from engrain.memory.journal import present
 from engrain.memory.results import Hit
 from engrain.memory.space import Space
@@ -73,7 +74,7 @@ def _run_the_model(space: Space, query: str) -> None:
         with space.journal.reading() as state:
             if not state.frontier:  # nothing to compare with, so the model is not even loaded
                 return
-            wordings = query, cues_in(query, state, present(state)).rest
+            wordings = query, speakers_in(query, state.conversations.speakers)[1]
         if all(asked := [space.questions.ask(wording) for wording in wordings]) and asked[0]:
             space.meanings.prepare(len(asked[0].vector))
 

@@ -10,11 +10,12 @@ from engrain.memory.access import Reader
 from engrain.memory.journal import Journal, SharedLog
 from engrain.memory.masking import Masking
 from engrain.memory.meanings import Meanings
-from engrain.memory.resemblance import Resemblance
+from engrain.memory.resemblance import Resemblance, Terms
 from engrain.memory.state import State
 from engrain.memory.triggers import TriggerIndex
 from engrain.memory.view import View
 from engrain.memory.words import Words
+from engrain.search.lexical import LexicalIndex
 from engrain.search.questions import Questions
 
 RESIDENT_NAMESPACES = 256
@@ -44,14 +45,20 @@ class Space:
 
     def words(self, state: State) -> Words:
         if self._words is None or self._words.state is not state:
-            self._words = Words(state)
+            self._words = Words(state, self.journal.kept("words", LexicalIndex.restored))
         self._words.catch_up()
+        self.journal.keep("words", self._words.index.saved)
         return self._words
 
     def resemblance(self, state: State) -> Resemblance:
         if self._resemblance is None or self._resemblance.state is not state:
-            self._resemblance = Resemblance(state)
+            self._resemblance = Resemblance(state, self.journal.kept("resemblance", Terms.restored))
         return self._resemblance
+
+    def keep_resemblance(self) -> None:
+        """It is made during a write, and can be saved only after it."""
+        if self._resemblance and self.journal.still_has(self._resemblance.state):
+            self.journal.keep("resemblance", self._resemblance.saved)
 
     def view(self, state: State, reader: Reader, now: int) -> View:
         inputs = state, state.frontier, len(state.erased), reader, min(now, state.horizon)

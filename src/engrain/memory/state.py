@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 from msgspec.structs import replace
@@ -60,9 +61,9 @@ class State:
         self.ended_by = Column(np.int32)  # and the event that then replaced it, if any
         self.label = Column(np.int32)
         self.is_fact = Column(np.bool_)
-        self._columns = [value for value in vars(self).values() if isinstance(value, Column)]
+        self.columns = [value for value in vars(self).values() if isinstance(value, Column)]
         self.conversations = Conversations()
-        self._columns += self.conversations.columns
+        self.columns += self.conversations.columns
         self.reserve(0)
 
         self.labels: dict[Label, int] = {(GLOBAL, ()): 0, ERASED: 1}
@@ -85,8 +86,7 @@ class State:
         self.waiting: dict[int, None] = {}  # for a language model
         self.judges: dict[int, str] = {}  # by event, the model on whose word it replaced a memory
         self.enrichments = Enrichments()
-        self._keyless: dict[object, list[int]] = {}
-        self._endings: dict[int, list[Ending]] = {}
+        self.endings: dict[int, list[Ending]] = {}
 
     @property
     def frontier(self) -> int:
@@ -143,7 +143,7 @@ class State:
 
     def was_judged_away(self, memory: int) -> bool:
         """Whether nothing but a model's word has ended it, which can be taken back."""
-        endings = self._endings.get(memory, ())
+        endings = self.endings.get(memory, ())
         return bool(endings) and all(ending.position in self.judges for ending in endings)
 
     def stronger(self, named: Iterable[int], authority: int, at: int, now: int) -> int | None:
@@ -157,6 +157,15 @@ class State:
         """The latest facts with no key that say the same to the same readers, latest first."""
         return self._keyless.get(_wording(fact), [])[: -_NAMESAKES - 1 : -1]
 
+    @cached_property
+    def _keyless(self) -> dict[object, list[int]]:
+        """Made when first asked for, and kept up from then on."""
+        found: dict[object, list[int]] = {}
+        for position, entry in enumerate(self.entries):
+            if isinstance(entry, Fact) and entry.key is None and entry.text:
+                found.setdefault(_wording(entry), []).append(position)
+        return found
+
     def restated_by(self, fact: Fact, now: int) -> int | None:
         """The current fact that this one repeats."""
         same = self.namesakes(fact) if fact.key is None else [self.holder(fact.slot, now) or 0]
@@ -167,7 +176,7 @@ class State:
 
     def reserve(self, events: int) -> None:
         """Make rows for the events that are about to be applied."""
-        for column in self._columns:
+        for column in self.columns:
             column.grow(len(self.entries) + events)
 
     def apply(self, event: Event, recorded_at: int) -> None:
@@ -208,7 +217,7 @@ class State:
         gone = {row: self.entry(row) for row in positions if self.entry(row).text}
         for position, entry in gone.items():
             self.entries[position], self.label[position] = tombstone(entry), self.labels[ERASED]
-            if isinstance(entry, Fact) and entry.key is None:
+            if isinstance(entry, Fact) and entry.key is None and "_keyless" in vars(self):
                 self._keyless[_wording(entry)].remove(position)
                 if not self._keyless[_wording(entry)]:
                     del self._keyless[_wording(entry)]
@@ -258,7 +267,7 @@ class State:
             self.slot_audiences.setdefault(entry.slot, set()).add(entry.audience)
             if entry.slot not in (slots := self.slots.setdefault((entry.scope, entry.key), [])):
                 insort(slots, entry.slot)
-        elif entry.text:
+        elif entry.text and "_keyless" in vars(self):
             self._keyless.setdefault(_wording(entry), []).append(position)
         self._assert(position, position, entry)
 
@@ -270,7 +279,7 @@ class State:
         if not old.slot and event.fact not in self.timelines:
             timeline = self.timelines[event.fact] = Timeline()
             if event.fact not in self.outranked:
-                self._record(timeline.insert(_claim(event.fact, event.fact, old), self._endings))
+                self._record(timeline.insert(_claim(event.fact, event.fact, old), self.endings))
         if event.constraint and not old.constraint:
             self.constraints.append(event.fact)
         about = old.about if event.about is None or not old.text else event.about
@@ -308,14 +317,14 @@ class State:
             self.outranked[position] = stronger
             self.end[position], self.successor[position] = event.at, stronger
             return
-        if timeline and (obstacle := timeline.obstacle(claim, self._endings)):
+        if timeline and (obstacle := timeline.obstacle(claim, self.endings)):
             self.outranked[position] = obstacle.fact
         else:
             self._end(event.supersedes, position, event.at)
             if event.shadows:
                 self.shadows.setdefault(fact, []).extend(event.shadows)
         if timeline:
-            self._record(timeline.insert(claim, self._endings))
+            self._record(timeline.insert(claim, self.endings))
 
     def _retract(self, memory: int, position: int, *, revives: bool) -> None:
         """It revives only what it replaced on a model's word, or had yet to replace."""
@@ -329,7 +338,7 @@ class State:
         is_early = isinstance(entry, Fact) and entry.at > self.recorded_at
         is_void = is_early or (revives and entry.model is not None)
         for old in {*entry.supersedes, *self.kin.get(memory, ())}:
-            endings = self._endings.get(old, [])
+            endings = self.endings.get(old, [])
             own = (end for end in endings if self.subject[end.position] == memory)
             lifted = [
                 end
@@ -341,14 +350,14 @@ class State:
                 self._set_endings(old, [end for end in endings if end not in lifted])
         for affected in (memory, *entry.supersedes) if is_void else ():
             if timeline := self.timeline(affected):
-                self._record(timeline.replay(self._endings, without=memory))
+                self._record(timeline.replay(self.endings, without=memory))
 
     def _end(self, memories: Iterable[int], position: int, at: int) -> None:
         for old in memories:
-            self._set_endings(old, [*self._endings.get(old, ()), Ending(at, position)])
+            self._set_endings(old, [*self.endings.get(old, ()), Ending(at, position)])
 
     def _set_endings(self, memory: int, endings: list[Ending]) -> None:
-        self._endings[memory] = endings
+        self.endings[memory] = endings
         replacements = [ending for ending in endings if ending.at != RETRACTED]
         self.until[memory] = min(endings).at if endings else NEVER
         self.ended_by[memory] = min(replacements).position if replacements else 0

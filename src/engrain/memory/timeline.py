@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from engrain.base.moments import NEVER
@@ -37,15 +38,16 @@ class Tenure(NamedTuple):
     successor: int
 
 
+@dataclass(slots=True)
 class Timeline:
     """Claims are taken in time order. Each takes the key unless a higher authority still holds it.
 
     A holder that ends leaves the key empty: no earlier claim comes back.
     """
 
-    def __init__(self) -> None:
-        self.claims: list[Claim] = []
-        self._holders: list[Claim | None] = []  # of the key, once each claim has been heard
+    claims: list[Claim] = field(default_factory=list)
+    holders: list[Claim | None] = field(default_factory=list)
+    """Of the key, once each claim has been heard."""
 
     def holder_at(self, moment: int) -> Claim | None:
         """The last claim to have taken the key by then. It may have ended since."""
@@ -60,13 +62,13 @@ class Timeline:
         """Add a claim and yield the tenures that change. A later one replaces an earlier one."""
         first = bisect_left(self.claims, claim)
         self.claims.insert(first, claim)
-        self._holders.insert(first, None)
+        self.holders.insert(first, None)
         return self._sweep(first, endings)
 
     def replay(self, endings: Endings, without: int) -> Iterator[Tenure]:
         """Hear all the claims again, leaving out those of one fact."""
         self.claims = [claim for claim in self.claims if claim.fact != without]
-        self._holders = [None] * len(self.claims)
+        self.holders = [None] * len(self.claims)
         return self._sweep(0, endings)
 
     def _sweep(self, first: int, endings: Endings) -> Iterator[Tenure]:
@@ -79,14 +81,14 @@ class Timeline:
                 holder = rival
             else:
                 yield Tenure(rival.position, rival.at, holder.position)
-            if self._holders[index] is holder:
+            if self.holders[index] is holder:
                 return  # as it was before, so all that follows stands
-            self._holders[index] = holder
+            self.holders[index] = holder
         if holder is not None:
             yield Tenure(holder.position, holder.expires, 0)
 
     def _holder_before(self, index: int) -> Claim | None:
-        return self._holders[index - 1] if index else None
+        return self.holders[index - 1] if index else None
 
 
 def _takes(claim: Claim, holder: Claim, endings: Endings) -> bool:

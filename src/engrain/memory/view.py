@@ -42,6 +42,27 @@ class View:
         """Current, or a withheld fact."""
 
     @cached_property
+    def known_rows(self) -> Ints:
+        return np.flatnonzero(self.known)
+
+    @cached_property
+    def fallen_rows(self) -> Ints:
+        """Known, and no longer standing."""
+        return np.flatnonzero(self.known & ~self.standing)
+
+    @cached_property
+    def latest(self) -> int:
+        """The time of the newest memory that is known, or 0."""
+        return int(self.state.start.values[self.known_rows].max(initial=0))
+
+    @cached_property
+    def speakers(self) -> list[str]:
+        """Those of whom a turn is known."""
+        talk = self.state.conversations
+        heard = np.bincount(talk.speaker.values[self.known_rows], minlength=len(talk.speakers) + 1)
+        return [name for name, number in talk.speakers.items() if heard[number]]
+
+    @cached_property
     def elsewhere(self) -> Mask:
         """What this reader would find current by naming another scope."""
         admitted = [

@@ -9,8 +9,9 @@ import numpy as np
 from engrain.base.arrays import Ints
 from engrain.memory.events import Entry, Fact
 from engrain.memory.state import State
+from engrain.memory.view import View
 from engrain.search.bags import Bags
-from engrain.search.lexical import LexicalIndex
+from engrain.search.lexical import Among, LexicalIndex
 from engrain.search.terms import key_terms
 
 LENGTH_PENALTY = 0.5
@@ -21,15 +22,24 @@ _REMEMBERED = 20_000
 
 
 class Words:
-    def __init__(self, state: State) -> None:
-        self.state, self.index = state, LexicalIndex(LENGTH_PENALTY)
+    def __init__(self, state: State, index: LexicalIndex | None = None) -> None:
+        self.state, self.index = state, index or LexicalIndex(LENGTH_PENALTY)
 
         @lru_cache(_REMEMBERED)
         def terms_of(position: int) -> Ints:
             return np.fromiter(key_terms(state.entry(position).text[:_CHARACTERS_RELATED]), "u8")
 
         self.terms_of = terms_of
+        self._among: tuple[View, Among] | None = None
         self._erased = len(state.erased)
+
+    def among(self, view: View) -> Among:
+        """What its reader knows, but for skills, which are found by their triggers."""
+        if self._among is None or self._among[0] is not view:
+            mask = view.known.copy()
+            mask[list(self.state.tallies)] = False
+            self._among = view, self.index.among(mask)
+        return self._among[1]
 
     def catch_up(self) -> None:
         if gone := [row for row in self.state.erased[self._erased :] if row < len(self.index)]:

@@ -383,10 +383,12 @@ def writing(
 ) -> Iterator[Writer]:
     """`refer` is told once there is work for a language model. Without it none is noted."""
     access.require_writable()
-    with space.journal.writing() as state:
-        yield (writer := Writer(space, state, access, redacts))
-        if refer and writer.referred:
-            space.journal.append(Referral(tuple(writer.referred)), writer.now)
-        has_work = bool(state.waiting)
+    with space.journal.shared.held():
+        with space.journal.writing() as state:
+            yield (writer := Writer(space, state, access, redacts))
+            if refer and writer.referred:
+                space.journal.append(Referral(tuple(writer.referred)), writer.now)
+            has_work = bool(state.waiting)
+        space.keep_resemblance()
     if refer and has_work:
         refer(space)

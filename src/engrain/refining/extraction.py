@@ -162,7 +162,8 @@ def _known(space: Space, state: State, turns: Sequence[int], now: int) -> tuple[
     among = state.is_fact.values & (state.label.values == state.label[turns[-1]])
     among[list(state.tallies)] = False
     said = " ".join(state.entry(row).text[:TURN_CHARACTERS] for row in turns)
-    scores = space.words(state).index.search(dict.fromkeys(key_terms(said), 1.0), among).scores
+    index = space.words(state).index
+    scores = index.search(dict.fromkeys(key_terms(said), 1.0), index.among(among)).scores
     made = (own for row in reversed(turns) for own in state.dependents.get(row, ()) if among[own])
     rows = dict.fromkeys([*made, *best(scores, 10 * KNOWN_FACTS).tolist()])
     return tuple(sorted(islice((row for row in rows if state.is_current(row, now)), KNOWN_FACTS)))

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from engrain.base.arrays import Floats, Mask, rounded
+from engrain.base.arrays import SCORE_DIGITS, Floats, Ints
 from engrain.search.lexical import Matches
 
 UNRELATED = 0.12
@@ -23,20 +23,19 @@ _SAMPLE = 256  # documents that stand for all of them in the mean
 _FEW = 20  # with so many documents, their mean is trusted by half
 
 
-def by_words(matches: Matches) -> Floats:
-    """Relevance from 0 to 1: near 1 only if the best document covers the question."""
-    covered = coverage(matches)
-    # With no other evidence, the best of a poor field is still worth showing.
-    return rounded(covered / (covered.max(initial=0) ** 0.5 or 1))
-
-
 def fused(matches: Matches, cosines: Floats | None) -> Floats:
-    """Coverage is squared: half of a question's words is much less than half of an answer."""
-    if cosines is None:
-        relevance = by_words(matches)
-        return rounded(relevance**2 / (relevance.max(initial=0) or 1))
-    meaning = np.where(cosines >= UNRELATED, cosines, 0)
-    return rounded(MEANING_SHARE * meaning + (1 - MEANING_SHARE) * coverage(matches) ** 2)
+    """From 0 to 1. Coverage is squared: half of a question's words is far from half an answer."""
+    top = float(matches.scores.max(initial=0))
+    full = max(top, matches.ideal) or 1
+    relevance: Floats = np.square(matches.scores)
+    if cosines is None:  # with no other evidence, the best of a poor field is still worth showing
+        relevance *= (top / full) ** 0.5 / (top**2 or 1)
+    else:
+        relevance *= (1 - MEANING_SHARE) / full**2
+        meaning = cosines * (cosines >= UNRELATED)
+        meaning *= MEANING_SHARE
+        relevance += meaning
+    return relevance.round(SCORE_DIGITS, out=relevance)
 
 
 def term_weights(
@@ -53,9 +52,8 @@ def term_weights(
     }
 
 
-def distinctive(question: Floats, matrix: Floats, among: Mask) -> Floats:
-    """What sets a question apart from the rows in general, as a unit vector."""
-    rows = np.flatnonzero(among)
+def distinctive(question: Floats, matrix: Floats, rows: Ints) -> Floats:
+    """What sets a question apart from these rows in general, as a unit vector."""
     if len(rows):
         mean = matrix[rows[:: -(-len(rows) // _SAMPLE)]].mean(axis=0)
         share = COMMON_GROUND * len(rows) / (len(rows) + _FEW)

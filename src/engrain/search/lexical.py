@@ -5,8 +5,9 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from engrain.base.arrays import Column, Floats, Ints, Mask, ranges, run_starts
@@ -30,7 +31,7 @@ class _Segment:
 
     def __init__(self, terms: Ints, documents: Ints, counts: Ints) -> None:
         self._numbers: Ints | None = None  # what each document is now numbered, or -1 if gone
-        order = np.argsort(terms)
+        order = np.argsort(terms, kind="stable")  # a term's documents stay in order
         terms = terms[order]
         starts = run_starts(terms)
         self.terms, self.offsets = terms[starts], np.append(starts, len(terms))
@@ -38,6 +39,20 @@ class _Segment:
 
     def __len__(self) -> int:
         return len(self._counts)
+
+    def saved(self) -> list[memoryview]:
+        assert self._numbers is None
+        return [
+            own.data.cast("B") for own in (self.terms, self.offsets, self._documents, self._counts)
+        ]
+
+    @classmethod
+    def restored(cls, parts: Sequence[memoryview]) -> _Segment:
+        segment, types = cls.__new__(cls), (np.uint64, np.int64, np.int32, np.uint8)
+        arrays = [np.frombuffer(part, kind).copy() for part, kind in zip(parts, types, strict=True)]
+        segment.terms, segment.offsets, segment._documents, segment._counts = arrays
+        segment._numbers = None
+        return segment
 
     def spans(self, terms: Ints) -> tuple[Ints, Ints]:
         return (
@@ -84,6 +99,17 @@ class _Segment:
         return terms, *self.postings(slice(None))
 
 
+_NO_POSTINGS = _Segment(np.empty(0, np.uint64), np.empty(0, np.int32), np.empty(0, np.uint8))
+
+
+class Among(NamedTuple):
+    """The documents that a search is among. It is worked out once for many searches."""
+
+    mask: Mask | None  # None if it leaves out no document that has a term
+    size: int
+    damping: Floats
+
+
 class LexicalIndex:
     """Documents are numbered in the order they were added. Scores do not depend on the segments."""
 
@@ -99,6 +125,21 @@ class LexicalIndex:
     @property
     def lengths(self) -> Ints:
         return self._lengths.values
+
+    def saved(self) -> object:
+        segments = [segment.saved() for segment in self._segments if len(segment)]
+        return self._length_penalty, self.lengths.data.cast("B"), segments
+
+    @classmethod
+    def restored(cls, data: Any) -> LexicalIndex:
+        penalty, lengths, segments = msgspec.msgpack.decode(
+            data, type=tuple[float, memoryview, list[list[memoryview]]]
+        )
+        index, values = cls(penalty), np.frombuffer(lengths, np.int64)
+        index._lengths.grow(len(values))
+        index.lengths[:] = values
+        index._segments = list(map(_Segment.restored, segments)) or [_NO_POSTINGS]
+        return index
 
     def add(self, bags: Bags) -> None:
         first = len(self)
@@ -133,12 +174,29 @@ class LexicalIndex:
         self._lengths.values[gone] = 0
         self._segments = [segment.without(gone) for segment in self._segments]
 
-    def search(self, terms: Mapping[int, float], among: Mask | None = None) -> Matches:
+    def among(self, mask: Mask | None = None) -> Among:
+        """It holds until the index changes."""
+        lengths = self.lengths if mask is None else self.lengths * mask
+        size, total = len(self) if mask is None else int(np.count_nonzero(mask)), int(lengths.sum())
+        damping = lengths.astype(np.float32)
+        damping *= SATURATION * self._length_penalty * size / max(total, 1)
+        damping += SATURATION * (1 - self._length_penalty)
+        return Among(None if mask is None or total == self.lengths.sum() else mask, size, damping)
+
+    def search(self, terms: Mapping[int, float], among: Among | None = None) -> Matches:
         """BM25 for weighted terms, as if the documents outside `among` had never been added."""
-        lengths = self._lengths.values
-        size = len(self) if among is None else int(np.count_nonzero(among))
-        total = lengths.sum() if among is None else lengths.sum(where=among)
-        return self._bm25(terms, self.postings(terms, among), lengths, size, int(total))
+        mask, size, damping = among or self.among()
+        scores, worths = np.zeros(len(self), np.float32), []
+        postings = self.postings(terms, mask)
+        for weight, (documents, counts) in zip(terms.values(), postings, strict=False):
+            holders = max(len(documents), 1)  # a word that no one holds is as rare as can be seen
+            worth = weight * math.log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
+            uses = counts.astype(np.float32)
+            uses /= uses + damping.take(documents)
+            uses *= worth * (SATURATION + 1)
+            np.add.at(scores, documents, uses)
+            worths.append(worth)
+        return Matches(scores, sum(sorted(worths)[-TELLING_TERMS:]))
 
     def frequencies(self, terms: Ints) -> Ints:
         """How many documents hold each term."""
@@ -171,22 +229,3 @@ class LexicalIndex:
             if among is not None and not (kept := among[documents]).all():
                 documents, counts = documents[kept], counts[kept]
             yield documents, counts
-
-    def _bm25(
-        self,
-        terms: Mapping[int, float],
-        postings: Iterable[tuple[Ints, Ints]],
-        lengths: Ints,
-        size: int,
-        total: int,
-    ) -> Matches:
-        scores, worths = np.zeros(len(lengths)), []
-        flat = SATURATION * (1 - self._length_penalty)
-        per_word = SATURATION * self._length_penalty * size / max(total, 1)
-        for weight, (documents, counts) in zip(terms.values(), postings, strict=False):
-            holders = max(len(documents), 1)  # a word that no one holds is as rare as can be seen
-            worth = weight * math.log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
-            damping = flat + per_word * lengths[documents]
-            scores[documents] += worth * (SATURATION + 1) * counts / (counts + damping)
-            worths.append(worth)
-        return Matches(scores, sum(sorted(worths)[-TELLING_TERMS:]))

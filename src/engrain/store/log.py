@@ -12,6 +12,7 @@ FORMAT = 1
 """The version of the tables and of the events in them. A newer store is refused, not touched."""
 
 WRITER_PATIENCE_SECONDS = 60
+DERIVED_PATIENCE_SECONDS = 0.5  # a read should not queue behind another process's batch
 UNDONE = "An earlier error undid this batch. Run the whole batch again."
 
 
@@ -43,13 +44,17 @@ class Log(Protocol):
     def read(self, namespace: str, after: int, last: int | None = None) -> list[Record]:
         """The records past a position, in order: those committed, and this transaction's own."""
 
-    def follow(self, namespace: str, position: int, identity: bytes) -> list[Record] | None:
-        """The same, or None if the event at the position has another UUID, as after a restore."""
+    def bodies(self, namespace: str, last: int) -> list[str]:
+        """Those of the records up to a position, in order."""
 
-    def transaction(self, namespace: str) -> AbstractContextManager[None]:
+    def follow(self, namespace: str, position: int, identity: bytes) -> list[Record] | None:
+        """As `read`, or None if the event at the position has another UUID, as after a restore."""
+
+    def transaction(self, namespace: str, *, waits: bool = True) -> AbstractContextManager[None]:
         """Exclude the namespace's other writers. On a clean exit all is durable; else nothing is.
 
-        Transactions nest: an inner one that fails undoes only its own appends.
+        Transactions nest: an inner one that fails undoes only its own appends. One for derived
+        data has no reason to wait long for another writer, and fails instead.
         """
 
     def append(self, namespace: str, record: Record) -> None:
@@ -58,8 +63,8 @@ class Log(Protocol):
     def erase(self, namespace: str, tombstones: Mapping[int, str]) -> None:
         """Replace the bodies at these positions and drop their vectors, inside a transaction.
 
-        The namespace's receipts are emptied too, as they may quote them. SQLite then removes the
-        old bytes; with no positions, it finishes any such work that a crash interrupted.
+        The namespace's snapshots go and its receipts are emptied, as they may quote them. SQLite
+        then removes the old bytes; with no positions, it finishes that after a crash.
         """
 
     def namespaces(self) -> list[str]: ...
@@ -82,6 +87,12 @@ class Log(Protocol):
 
         The vector of an erased event is never kept.
         """
+
+    def snapshot(self, namespace: str, part: str) -> bytes:
+        """What was last saved under this name, if anything."""
+
+    def save_snapshot(self, namespace: str, part: str, data: bytes) -> None:
+        """Inside a transaction."""
 
     def model_failure(self, model: str) -> str | None: ...
 
@@ -112,6 +123,11 @@ def following(rows: Iterable[Any], position: int, identity: bytes) -> list[Recor
     if not position:
         return records
     return records[1:] if records and records[0][:2] == (position, identity) else None
+
+
+def pieces_of(data: bytes) -> Iterator[tuple[int, memoryview]]:
+    """Numbered, and far below either database's limit on one value."""
+    return enumerate(memoryview(data)[at : at + 2**24] for at in range(0, len(data), 2**24))
 
 
 def too_new(location: str, version: int) -> EngrainError:

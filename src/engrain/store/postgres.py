@@ -11,7 +11,14 @@ import psycopg
 from psycopg.pq import TransactionStatus
 
 from engrain.base.errors import EngrainError, UnavailableError, logger
-from engrain.store.log import UNDONE, WRITER_PATIENCE_SECONDS, Record, following
+from engrain.store.log import (
+    DERIVED_PATIENCE_SECONDS,
+    UNDONE,
+    WRITER_PATIENCE_SECONDS,
+    Record,
+    following,
+    pieces_of,
+)
 from engrain.store.postgres_pool import STORE_WIDE, Connection, Pool
 
 _LAST = 2**62
@@ -19,12 +26,12 @@ _VECTORS_AT_ONCE = 4096
 
 # A writer holds the lock from before it reads the frontier until it has committed. Positions thus
 # become visible in order, which those of a sequence would not.
-_BEGIN = f"""
+_BEGIN = """
     BEGIN ISOLATION LEVEL READ COMMITTED;
-    SET LOCAL lock_timeout = '{WRITER_PATIENCE_SECONDS}s';
+    SET LOCAL lock_timeout = '{seconds}s';
     SELECT set_config('synchronous_commit', 'on', true)
         WHERE current_setting('synchronous_commit') = 'off';
-    SELECT pg_advisory_xact_lock({{}})
+    SELECT pg_advisory_xact_lock({key})
 """
 _NAMESPACES = """
     WITH RECURSIVE names AS (
@@ -77,6 +84,10 @@ class PostgresLog:
         )
         return list(map(Record._make, rows))
 
+    def bodies(self, namespace: str, last: int) -> list[str]:
+        query = "SELECT body FROM engrain_events WHERE namespace = %s AND position <= %s"
+        return self._column(f"{query} ORDER BY position", namespace, last)
+
     def follow(self, namespace: str, position: int, identity: bytes) -> list[Record] | None:
         rows = self._run(
             "SELECT position, uuid, recorded_at, CASE WHEN position > %s THEN body END, erased"
@@ -88,14 +99,15 @@ class PostgresLog:
         return following(rows, position, identity)
 
     @contextmanager
-    def transaction(self, namespace: str) -> Iterator[None]:
+    def transaction(self, namespace: str, *, waits: bool = True) -> Iterator[None]:
         if self._open:
             assert namespace == self._namespace
             with self._nested():
                 yield
             return
         key = int.from_bytes(blake2b(namespace.encode(), digest_size=8).digest()) >> 1
-        connection = self._open = self._pool.started(_BEGIN.format(key))[0]
+        seconds = WRITER_PATIENCE_SECONDS if waits else DERIVED_PATIENCE_SECONDS
+        connection = self._open = self._pool.started(_BEGIN.format(key=key, seconds=seconds))[0]
         self._namespace = namespace
         try:
             yield
@@ -148,6 +160,7 @@ class PostgresLog:
         self._run(query, namespace, list(tombstones))
         query = "UPDATE engrain_receipts SET value = '' WHERE namespace = %s AND value <> ''"
         self._run(query, namespace)
+        self._run("DELETE FROM engrain_snapshots WHERE namespace = %s", namespace)
         self._failures.clear()
 
     def namespaces(self) -> list[str]:
@@ -188,6 +201,20 @@ class PostgresLog:
                 self._run(_SAVE_VECTORS, embedder, list(made), list(made.values()), namespace)
             except EngrainError as error:
                 logger.debug("Derived data was not stored: %s", error)
+
+    def snapshot(self, namespace: str, part: str) -> bytes:
+        query = "SELECT data FROM engrain_snapshots WHERE namespace = %s AND part = %s"
+        return b"".join(self._column(f"{query} ORDER BY piece", namespace, part))
+
+    def save_snapshot(self, namespace: str, part: str, data: bytes) -> None:
+        assert self._open
+        self._run(
+            "DELETE FROM engrain_snapshots WHERE namespace = %s AND part = %s", namespace, part
+        )
+        for piece in pieces_of(data):
+            self._run(
+                "INSERT INTO engrain_snapshots VALUES (%s, %s, %s, %b)", namespace, part, *piece
+            )
 
     def model_failure(self, model: str) -> str | None:
         return self._failures.get(model)

@@ -34,6 +34,11 @@ _SCHEMA = f"""
         namespace {_NAME}, embedder {_NAME}, position bigint NOT NULL, vector bytea NOT NULL,
         PRIMARY KEY (namespace, embedder, position)
     );
+    CREATE TABLE engrain_snapshots (
+        namespace {_NAME}, part {_NAME}, piece integer NOT NULL, data bytea NOT NULL,
+        PRIMARY KEY (namespace, part, piece)
+    );
+    ALTER TABLE engrain_snapshots ALTER data SET STORAGE EXTERNAL;
     CREATE TABLE engrain_receipts (
         namespace {_NAME}, key {_NAME}, value text NOT NULL, expires bigint NOT NULL,
         PRIMARY KEY (namespace, key)

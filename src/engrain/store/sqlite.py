@@ -12,10 +12,18 @@ from typing import Any
 import apsw
 
 from engrain.base.errors import EngrainError, UnavailableError, logger
-from engrain.store.log import FORMAT, UNDONE, WRITER_PATIENCE_SECONDS, Record, following, too_new
+from engrain.store.log import (
+    DERIVED_PATIENCE_SECONDS,
+    FORMAT,
+    UNDONE,
+    WRITER_PATIENCE_SECONDS,
+    Record,
+    following,
+    pieces_of,
+    too_new,
+)
 
 APPLICATION_ID = int.from_bytes(b"Engr")
-DERIVED_PATIENCE_SECONDS = 0.5  # a read should not queue behind another process's batch
 _SMALLEST_DATABASE = 512
 _UNSCRUBBED = "unscrubbed"
 
@@ -29,6 +37,10 @@ _SCHEMA = f"""
         namespace TEXT NOT NULL, embedder TEXT NOT NULL, position INTEGER NOT NULL,
         vector BLOB NOT NULL,
         PRIMARY KEY (namespace, embedder, position)
+    ) STRICT;
+    CREATE TABLE snapshots (
+        namespace TEXT NOT NULL, part TEXT NOT NULL, piece INTEGER NOT NULL, data BLOB NOT NULL,
+        PRIMARY KEY (namespace, part, piece)
     ) STRICT;
     CREATE TABLE receipts (
         namespace TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, expires INTEGER NOT NULL,
@@ -99,6 +111,10 @@ class SqliteLog:
             )
             return list(map(Record._make, rows))
 
+    def bodies(self, namespace: str, last: int) -> list[str]:
+        query = "SELECT body FROM events WHERE namespace = ? AND position <= ? ORDER BY position"
+        return self._column(query, namespace, last)
+
     def follow(self, namespace: str, position: int, identity: bytes) -> list[Record] | None:
         with self._explained():
             rows = self._select(
@@ -110,14 +126,19 @@ class SqliteLog:
             return following(rows, position, identity)
 
     @contextmanager
-    def transaction(self, namespace: str) -> Iterator[None]:
+    def transaction(self, namespace: str, *, waits: bool = True) -> Iterator[None]:
         with self._explained():
             connection = self._connection or self._created()
             nested = self._depth > 0
             if nested:
                 self._require_transaction(connection)
             # Taking the write lock first: a transaction that reads and then asks for it can fail.
-            connection.execute("SAVEPOINT inner" if nested else "BEGIN IMMEDIATE")
+            patience = WRITER_PATIENCE_SECONDS if waits else DERIVED_PATIENCE_SECONDS
+            connection.set_busy_timeout(int(1000 * patience))
+            try:
+                connection.execute("SAVEPOINT inner" if nested else "BEGIN IMMEDIATE")
+            finally:
+                connection.set_busy_timeout(1000 * WRITER_PATIENCE_SECONDS)
         self._depth += 1
         try:
             yield
@@ -156,8 +177,9 @@ class SqliteLog:
                 self._connection.execute(
                     "DELETE FROM notes WHERE name GLOB 'model *';"
                     "INSERT OR REPLACE INTO notes VALUES (?, ?);"
-                    "UPDATE receipts SET value = '' WHERE namespace = ?",
-                    (_UNSCRUBBED, os.urandom(8).hex(), namespace),
+                    "UPDATE receipts SET value = '' WHERE namespace = ?;"
+                    "DELETE FROM snapshots WHERE namespace = ?",
+                    (_UNSCRUBBED, os.urandom(8).hex(), namespace, namespace),
                 )
         self._must_scrub = True
 
@@ -192,6 +214,17 @@ class SqliteLog:
             " WHERE namespace = ? AND position = ? AND NOT erased",
             ((embedder, vector, namespace, position) for position, vector in vectors),
         )
+
+    def snapshot(self, namespace: str, part: str) -> bytes:
+        query = "SELECT data FROM snapshots WHERE namespace = ? AND part = ? ORDER BY piece"
+        return b"".join(self._column(query, namespace, part))
+
+    def save_snapshot(self, namespace: str, part: str, data: bytes) -> None:
+        assert self._connection is not None and self._depth
+        self._column("DELETE FROM snapshots WHERE namespace = ? AND part = ?", namespace, part)
+        with self._explained():
+            rows = ((namespace, part, *piece) for piece in pieces_of(data))
+            self._connection.executemany("INSERT INTO snapshots VALUES (?, ?, ?, ?)", rows)
 
     def model_failure(self, model: str) -> str | None:
         return self._note(f"model {model}") or None
@@ -229,14 +262,11 @@ class SqliteLog:
     def _write_if_free(self, sql: str, rows: Iterable[tuple[str | int | bytes, ...]]) -> None:
         if self._connection is None:
             return
-        self._connection.set_busy_timeout(int(1000 * DERIVED_PATIENCE_SECONDS))
         try:
-            with self.transaction(""), self._explained():
+            with self.transaction("", waits=False), self._explained():
                 self._connection.executemany(sql, rows)
         except EngrainError as error:
             logger.debug("Derived data was not stored: %s", error)
-        finally:
-            self._connection.set_busy_timeout(1000 * WRITER_PATIENCE_SECONDS)
 
     def _note(self, name: str) -> str | None:
         return next(iter(self._column("SELECT value FROM notes WHERE name = ?", name)), None)

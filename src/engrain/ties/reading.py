@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from engrain.base import checks
 from engrain.base.anchors import About, Tie, unchecked
+from engrain.base.arrays import SCORE_DIGITS
 from engrain.base.errors import EngrainError, logger
 from engrain.base.text import counted
 from engrain.code.codebase import Codebase, Snapshot
@@ -61,7 +62,11 @@ def tied_facts(vantage: Vantage, query: str | None, reader: Reader, now: int | N
                 if found.view.current[row] and ((score := found.relevance[row]) > 0 or not query):
                     why, fact = found.match(row, matched=True) if query else "", state.fact(row)
                     tied.append(
-                        Tied(hit(found, row, float(score), why), fact.authority, fact.about)
+                        Tied(
+                            hit(found, row, round(float(score), SCORE_DIGITS), why),
+                            fact.authority,
+                            fact.about,
+                        )
                     )
     return tied
 
