@@ -220,6 +220,10 @@ def test_secrets_are_not_stored(engine):
     token = "ghp_" + "a1B2" * 9
     result = engine.ingest_enrichment(fragment(engine, tax={"summary": f"Uses {token}."}))
     assert result.redacted == 1
+    grows = {"name": " postgres://u:pw1234@h/d".rjust(100, "x"), "description": "Long."}
+    unit = fragment(engine.namespace("other"), tax={"concepts": [grows]})
+    with pytest.raises(EngrainError, match="once it is redacted"):
+        engine.ingest_enrichment(unit)
     assert token not in engine.explain("shop/tax.py").text
 
 

@@ -1,11 +1,13 @@
 """What is particular to PostgreSQL."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from crowds import Crowd
+from crowds import Client, Crowd
+from daemons import until
 from helpers import WORDS, texts
-from servers import sql
+from servers import Server, new_token, sql
 
 from engrain import Engine, EngrainError
 from engrain.project import open_store
@@ -86,3 +88,18 @@ def test_two_servers_lose_and_double_nothing_when_one_is_killed_and_postgres_cra
         crowd.survive(writes=40)
         crowd.check()
         assert crowd.retries and len(crowd.acknowledged) >= 120
+
+
+def test_a_locked_namespace_holds_up_no_other_lane(store, tmp_path):
+    def write(name):
+        with closing(Client([server.url] * 2, token)) as client:
+            return client.post(0, "turn", name, speaker="a", text="b")
+
+    with closing(Server(store, tmp_path)) as server, ThreadPoolExecutor(60) as threads:
+        token = new_token(store, "*")
+        with Engine(store, namespace="busy", config=WORDS) as engine, engine.batch():
+            waiting = [threads.submit(write, "busy") for _ in range(59)]
+            until(lambda: sql(store, "SELECT 1 FROM pg_locks WHERE NOT granted"))
+            assert write("free")["id"] == "m1"
+            assert not any(own.done() for own in waiting)
+        assert len({own.result()["id"] for own in waiting}) == 59

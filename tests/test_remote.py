@@ -18,7 +18,7 @@ RUNS = Path(__file__).parents[1] / "examples" / "runs.jsonl"
 
 @pytest.fixture
 def token(server, name):
-    return new_token(server.store, f"{name}*", roles=["hr"], authority="policy")
+    return new_token(server.store, f"{name}*", roles=["*"], authority="policy")
 
 
 def plain(value):
@@ -59,11 +59,14 @@ def of_memory(engine, name, folder):
     yield tried(engine.ingest_fact, "Odd", at="01/02/2026"), tried(engine.forget)
     yield engine.history("price"), engine.get(f"{name}-rules/m1"), engine.memories(limit=3)
     yield engine.confirm("m3"), engine.retract("m3"), engine.forget("m1"), engine.flush()
+    yield engine.memories(past=True, limit=7), engine.get("m1"), engine.status().memory.facts
+    yield tried(engine.fold_at(1).fold_at, 3), tried(engine.fold_at, -1)
     past = engine.fold_at(2)
     yield past.retrieve("seats"), past.frontier, engine.frontier, engine.status().memory.turns
     engine.export("skills", folder / "skills")
     yield sorted(own.name for own in (folder / "skills").iterdir())
     yield engine.namespace(f"{name}-new").import_file(folder / "skills").added
+    yield engine.forget(everything=True)
 
 
 @pytest.mark.parametrize("config", [WORDS, Config(embedder=None, count_tokens=len)])

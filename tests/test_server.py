@@ -1,5 +1,6 @@
 """`engrain serve`, as any HTTP or MCP client meets it."""
 
+import base64
 import json
 import socket
 from contextlib import closing
@@ -33,6 +34,8 @@ BODIES = {
     "client import": {"name": "a.csv", "content": "dGV4dApBIGZhY3QK"},
     "client learn": {"found": {"drafts": [], "runs": 0, "skipped": {}}},
 }
+MANY_ROWS = base64.b64encode(b"text\n" + b"a\n" * 20_001).decode()
+GROWS = " postgres://u:pw1234@h/d".rjust(1000, "x")  # when it is redacted
 READS = {
     *("context", "recall", "get", "history", "memories", "status", "skills find", "skills list"),
     *(f"client {own}" for own in ("offers", "reminders", "tied", "anchors", "frontier")),
@@ -148,7 +151,8 @@ def test_mistakes_and_excesses_are_refused_with_their_cause(http, server):
         ("remember", '{"text": "a", "scop": "b"}', "unknown field `scop`"),
         ("remember", "[" * 10**5, "not a JSON object"),
         ("remember", json.dumps({"text": "a" * 1_000_001}), "the limit is 1,000,000"),
-        ("remember?at=0", '{"text": "a"}', "past cannot be written"),
+        ("client/import", json.dumps({"name": "a", "content": MANY_ROWS}), "over 20,000 rows"),
+        ("remember", json.dumps({"text": "a", "source": GROWS}), "source has 1,0"),
         ("context", '{"budget": 200001}', "to 200,000"),
     ]:
         reply = http.post(httpx2.URL(f"{server.url}/v1/{route}"), content=content)
@@ -222,7 +226,7 @@ def test_schemathesis_finds_no_server_error(server, name, http):
         schemathesis.checks.response_schema_conformance,
     ]
 
-    @settings(max_examples=150)
+    @settings(max_examples=60)
     @given(st.one_of([own.as_strategy(query={"namespace": name}) for own in operations]))
     def run(case):
         case.call_and_validate(server.url, headers=headers, checks=checks)

@@ -13,7 +13,18 @@ from engrain.base.arrays import Column
 from engrain.memory import snapshots
 from engrain.memory.state import State
 
-VOCABULARY = ["otter", "heron", "kestrel", "marten", "badger", "weasel", "plover", "curlew", "stoat", "vole"]
+VOCABULARY = [
+    "otter",
+    "heron",
+    "kestrel",
+    "marten",
+    "badger",
+    "weasel",
+    "plover",
+    "curlew",
+    "stoat",
+    "vole",
+]
 
 
 @pytest.fixture(autouse=True)

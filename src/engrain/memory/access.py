@@ -33,14 +33,22 @@ class Access:
     read_only: bool = False
     usual: int = AUTHORITIES["user"]
     """The authority of a write that names none."""
+    has_all_roles: bool = False
+    """Whether it sees all that the owner does. Like the owner, it names roles for a search."""
 
     @property
     def is_owner(self) -> bool:
         return self.ceiling is None
 
+    @property
+    def sees_all(self) -> bool:
+        return self.is_owner or self.has_all_roles
+
     def narrowed(self, authority: int | str, roles: Iterable[str]) -> Access:
         level = self.level(authority)
-        return replace(self, ceiling=level, usual=level, roles=self._held(roles))
+        return replace(
+            self, ceiling=level, usual=level, roles=self._held(roles), has_all_roles=False
+        )
 
     def reader(self, scopes: Iterable[str], roles: Iterable[str]) -> Reader:
         return Reader(checks.names("scopes", scopes), self._held(roles) or self.roles)
@@ -58,19 +66,19 @@ class Access:
         return level
 
     def admits(self, audience: tuple[str, ...]) -> bool:
-        return self.is_owner or _admits(audience, self.roles)
+        return self.sees_all or _admits(audience, self.roles)
 
     def knows(self, entry: Entry | None) -> bool:
         """Whether the memory exists for the holder, who can name any scope."""
         if entry is None:
             return False
-        return self.is_owner or (bool(entry.text) and self.admits(entry.audience))
+        return self.sees_all or (bool(entry.text) and self.admits(entry.audience))
 
     def lists(self, entry: Entry | None, scopes: tuple[str, ...]) -> bool:
         """Whether a listing or a count takes it in. The owner's take in every scope."""
         if entry is None or not self.knows(entry):
             return False
-        return self.is_owner or entry.scope == GLOBAL or entry.scope in scopes
+        return self.sees_all or entry.scope == GLOBAL or entry.scope in scopes
 
     def find(self, state: State, identifier: str) -> int | None:
         position = events.position_in(identifier)
@@ -107,7 +115,7 @@ class Access:
 
     def _held(self, roles: Iterable[str]) -> tuple[str, ...]:
         asked = checks.names("roles", roles)
-        if not self.is_owner and (lacking := [role for role in asked if role not in self.roles]):
+        if not self.sees_all and (lacking := [role for role in asked if role not in self.roles]):
             raise ForbiddenError(
                 f"This engine does not hold the role {lacking[0]!r}. Leave it out."
             )

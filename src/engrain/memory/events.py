@@ -157,7 +157,14 @@ decode = _decoder.decode
 
 
 def encode(event: Event) -> str:
-    return msgspec.json.encode(event).decode()
+    """An event that could not be read back would close its namespace."""
+    try:
+        decode(body := msgspec.json.encode(event))
+    except msgspec.ValidationError as error:
+        raise EngrainError(
+            f"That is past a limit once it is redacted ({error}). Shorten it."
+        ) from None
+    return body.decode()
 
 
 def tombstone(entry: Entry) -> Entry:

@@ -79,7 +79,13 @@ class Records:
                 and (past or self.standing(row) == "current")
             )
 
-        return self._page(filter(matches, range(start + 1, state.frontier + 1)), limit)
+        rows: Iterable[int] = range(start + 1, state.frontier + 1)
+        if key := wanted.get("key"):
+            slots = {
+                slot for scope, _ in state.labels for slot in state.slots.get((scope, key), ())
+            }
+            rows = sorted(row for slot in slots for row in state.members[slot] if row > start)
+        return self._page(filter(matches, rows), limit)
 
     def latest(
         self, kinds: Container[str], standings: Container[str], after: str | None, limit: int

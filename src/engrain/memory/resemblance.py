@@ -81,6 +81,10 @@ class Resemblance:
     def __init__(self, state: State, terms: Terms | None = None) -> None:
         self.state, self._terms, self._erased = state, terms or Terms(), len(state.erased)
 
+    @property
+    def vocabulary(self) -> int:
+        return len(self._terms.holders)
+
     def find(self, position: int, counts: Callable[[int], bool]) -> list[int]:
         """The facts most like this one, among those that count."""
         self._catch_up()

@@ -21,7 +21,7 @@ from engrain.search.questions import Questions
 RESIDENT_NAMESPACES = 256
 """Past this many, the least recently used is folded again when it is next asked for."""
 
-_EMPTY_BYTES, _EVENT_BYTES, _CHARACTER_BYTES = 50_000, 800, 8
+_EMPTY_BYTES, _EVENT_BYTES, _CHARACTER_BYTES, _TERM_BYTES = 50_000, 800, 4, 220
 
 
 class Space:
@@ -38,10 +38,12 @@ class Space:
 
     @property
     def weight(self) -> int:
-        """About how many bytes it takes once it has been searched."""
-        journal, vectors = self.journal, self.meanings.size if self.meanings else 0
-        own = _EMPTY_BYTES + _EVENT_BYTES * journal.folded + _CHARACTER_BYTES * journal.characters
-        return own + vectors
+        """About how many bytes it takes."""
+        journal, size = self.journal, self.meanings.size if self.meanings else 0
+        size += self._words.index.size if self._words else 0
+        size += _TERM_BYTES * self._resemblance.vocabulary if self._resemblance else 0
+        size += _EVENT_BYTES * journal.folded + _CHARACTER_BYTES * journal.characters
+        return _EMPTY_BYTES + size
 
     def words(self, state: State) -> Words:
         if self._words is None or self._words.state is not state:

@@ -93,7 +93,7 @@ class Writer:
         if start is not None and end is not None and end <= start:
             raise EngrainError("expires is not later than at, so the fact would never hold.")
         fact = Fact(
-            text=self.clean(checks.text("text", text)),
+            text=self._text(text),
             at=self.now if start is None else start,
             authority=self.access.level(authority),
             kind="skill" if procedure else checks.choice("kind", kind, events.FACT_KINDS),
@@ -160,7 +160,7 @@ class Writer:
         """A `role` limits the authority of a speaker whose name does not tell it."""
         start, self.secrets, authority = moments.parse("at", at), [], self.access.level(None)
         turn = Turn(
-            text=self.clean(checks.text("text", text)),
+            text=self._text(text),
             at=self.now if start is None else start,
             authority=events.in_role(role, authority) if role and role != speaker else authority,
             speaker=self._name("speaker", speaker),
@@ -261,7 +261,10 @@ class Writer:
         return is_inferred and not fact.model and fact.authority >= old.authority
 
     def _name(self, what: str, value: str) -> str:
-        return self.clean(checks.name(what, value))
+        return checks.name(what, self.clean(checks.name(what, value)))  # redaction may lengthen it
+
+    def _text(self, text: str) -> str:
+        return checks.text("text", self.clean(checks.text("text", text)))
 
     def _positions(self, what: str, identifiers: Iterable[str]) -> tuple[int, ...]:
         names = checks.names(what, identifiers)

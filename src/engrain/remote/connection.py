@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import operator
 import os
 import time
 import uuid
@@ -55,7 +56,9 @@ class Connection:
         self, name: str, address: wire.Address, values: Mapping[str, Any], result: type[Result]
     ) -> Result:
         try:
-            body = msgspec.json.encode({k: _plain(v) for k, v in values.items() if v is not None})
+            body = msgspec.json.encode(
+                {k: _plain(v) for k, v in values.items()}, enc_hook=operator.index
+            )
         except (TypeError, ValueError, OverflowError) as error:
             raise EngrainError(
                 f"An argument cannot be sent ({error}). Give plain values."

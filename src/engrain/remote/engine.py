@@ -62,10 +62,13 @@ class RemoteEngine(Engine):
             logger.warning("Whether secrets are redacted is the server's choice.")
 
     def fold_at(self, point: int | When, *, config: Config | None = None) -> Self:
-        if not isinstance(point, int):
+        if isinstance(point, int):
+            checks.number("The frontier", point, 0, self.frontier)
+        else:
             if (moment := moments.parse("The time", point)) is None:
                 raise EngrainError("fold_at needs a frontier or a time.")
-            point = moments.as_datetime(moment).isoformat()
+            limit = self._past and moments.parse("The time", self._past[1].moment)
+            point = moments.as_datetime(min(moment, limit or moment)).isoformat()
         address = replace(self._address(), at=str(point))
         past = self._connection.call("client frontier", address, {}, wire.Frontier)
         view = super().fold_at(0, config=config)
@@ -74,6 +77,7 @@ class RemoteEngine(Engine):
 
     def ingest_fact(self, text: str, kind: str = "fact", **given: Any) -> Written:
         mentions = mentions_in(checks.text("text", text)) if self._codebase else []
+        given["constraint"] = bool(given.get("constraint"))
         return self._tied("remember", {"text": text, "kind": kind, **given}, mentions)
 
     def ingest_turn(self, text: str, **given: Any) -> Written:

@@ -126,6 +126,11 @@ class LexicalIndex:
     def lengths(self) -> Ints:
         return self._lengths.values
 
+    @property
+    def size(self) -> int:
+        """In bytes, about."""
+        return sum(16 * len(own.terms) + 5 * len(own) for own in self._segments)
+
     def saved(self) -> object:
         segments = [segment.saved() for segment in self._segments if len(segment)]
         return self._length_penalty, self.lengths.data.cast("B"), segments

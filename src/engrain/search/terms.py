@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 MAX_WORD = 100
 """A longer run of letters, such as a hash or base64, is matched whole."""
 
+_LONGEST_KEPT, _MOST_KEPT = 60, 200_000
+
 # Left out of a question that has other words. They are still indexed.
 _FUNCTION_WORDS = """
     a about am an and any are as at be been being but by can could d did do does doing for from had
@@ -117,8 +119,22 @@ def _words(text: str) -> list[str]:
     return words
 
 
-@lru_cache(maxsize=200_000)
-def _terms(word: str) -> tuple[int, ...]:
+class _Known(dict[str, tuple[int, ...]]):
+    """The terms of the latest words. Long ones seldom come again, and would take the most room."""
+
+    def __missing__(self, word: str) -> tuple[int, ...]:
+        terms = _split(word)
+        if len(word) <= _LONGEST_KEPT:
+            if len(self) >= _MOST_KEPT:
+                self.clear()
+            self[word] = terms
+        return terms
+
+
+_terms = _Known().__getitem__
+
+
+def _split(word: str) -> tuple[int, ...]:
     if not word.isascii() and _pattern(_UNSPACED_RUN).match(word):
         return tuple(map(hashed, _grams(word)))
     if len(word) > MAX_WORD:

@@ -32,6 +32,8 @@ Result = TypeVar("Result")
 Query = Annotated[str | None, about("the question")]
 Ids = Annotated[tuple[str, ...], about("memories' ids")]
 
+MAX_ROWS, MAX_DRAFTS = 20_000, 1_000  # others wait while a request is at work
+
 _UUID_BYTES = 16
 
 
@@ -133,7 +135,7 @@ class ImportContent(Operation[Imported], frozen=True, kw_only=True):
     def run(self, place: Workplace) -> Imported:
         name, writing = checks.name("name", self.title), place.memory()._writing
         return importing.import_file(
-            writing, name, self.session, self.date_order, unreported, self.content
+            writing, name, self.session, self.date_order, unreported, self.content, MAX_ROWS
         )
 
 
@@ -149,7 +151,10 @@ class Learn(Operation[Distilled], frozen=True, kw_only=True):
 
     def run(self, place: Workplace) -> Distilled:
         scope, audience = checks.name("scope", self.scope), checks.names("audience", self.audience)
-        for run in (run for draft in self.found.drafts for run in draft.runs):
+        runs = [run for draft in self.found.drafts for run in draft.runs]
+        checks.number("The number of skills", len(self.found.drafts), 0, MAX_DRAFTS)
+        checks.number("The number of runs", len(runs), 0, MAX_ROWS)
+        for run in runs:
             if len(run.digest) != _UUID_BYTES or not run.place.strip():
                 raise EngrainError(
                     "A run needs a place, and a digest of 16 bytes. Distil it again."

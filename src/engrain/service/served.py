@@ -65,7 +65,7 @@ def check(operation: Operation[Any], grant: Grant, address: Address) -> None:
     if operation.writes and not grant.writes:
         raise ForbiddenError("This token is read-only. Use one that may write.")
     if operation.writes and address.at is not None:
-        raise EngrainError("The past cannot be written to. Leave `at` out of the query.")
+        raise ForbiddenError("A past view is read-only. Write to the present.")
     for name, value in msgspec.structs.asdict(operation).items():
         if name in NEED_CODE and value:
             raise EngrainError(
@@ -87,6 +87,8 @@ def access_for(grant: Grant, address: Address) -> tuple[str, tuple[str, ...], Ac
         grant.require(name)
     whole = grant.access
     roles = whole.roles if address.role is None else tuple(filter(None, address.role))
+    if address.authority is None and address.role is None:
+        return namespace, include, whole
     if address.authority is not None:
         return namespace, include, whole.narrowed(address.authority, roles)
     return namespace, include, replace(whole.narrowed(grant.authority, roles), usual=whole.usual)
@@ -120,5 +122,5 @@ def answer(
 
         if key is None or not operation.writes or name == "flush":  # which is safe to repeat
             return run()
-        request = msgspec.json.encode([name, address, operation])
+        request = msgspec.json.encode([name, address, operation, ties])
         return once(place.memory(), grant.id, key, request, run)

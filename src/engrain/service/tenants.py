@@ -29,6 +29,7 @@ LANES = 16
 """An engine has one lock. So that requests can wait for PostgreSQL side by side, a server has
 this many engines, and each namespace belongs to one. SQLite has one writer, and so one lane."""
 
+LOCK_SECONDS = 2  # for another writer of the namespace, while the rest of the lane waits
 PATIENCE_SECONDS = 20  # for the model, before a search goes by words alone
 
 
@@ -53,9 +54,10 @@ class Tenants:
         self._closing, self._open = ExitStack(), place.log
         if is_shared := scheme_of(place.store) in POSTGRESQL:
             self._open = self._on_one_pool(str(place.store))
+        self.lanes = LANES if is_shared else 1
         self._lanes = [
             self._closing.enter_context(ServedEngine(self._open(), config))
-            for _ in range(LANES if is_shared else 1)
+            for _ in range(self.lanes)
         ]
         self.location = self._lanes[0].spaces.shared.location
         self._idle: SimpleQueue[Log] = SimpleQueue()
@@ -66,10 +68,13 @@ class Tenants:
     def __len__(self) -> int:
         return len(self._weights)
 
+    def lane_of(self, namespace: str) -> int:
+        return zlib.crc32(namespace.encode()) % self.lanes
+
     @contextmanager
     def engine(self, namespace: str, include: Iterable[str]) -> Iterator[ServedEngine]:
         """An included namespace is loaded once for each lane that reads it."""
-        lane = self._lanes[zlib.crc32(namespace.encode()) % len(self._lanes)]
+        lane = self._lanes[self.lane_of(namespace)]
         try:
             yield lane
         finally:
@@ -94,7 +99,7 @@ class Tenants:
         pool = self._closing.enter_context(closing(open_pool(url)))
         from engrain.store.postgres import PostgresLog
 
-        return lambda: PostgresLog(pool, owns_pool=False)
+        return lambda: PostgresLog(pool, owns_pool=False, patience=LOCK_SECONDS)
 
     def _weigh(self, spaces: Spaces, names: Sequence[str]) -> None:
         """Those of the latest request stay, even if they are too large by themselves."""

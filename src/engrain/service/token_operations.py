@@ -30,7 +30,7 @@ class CreateToken(Operation[Created], frozen=True, kw_only=True):
         tuple[str, ...], about("names, or prefixes such as 'user-*' (default: --namespace)")
     ] = ()
     label: Annotated[str, about("whom it is for", "TEXT")] = ""
-    roles: Annotated[tuple[str, ...], about("a role that it holds", "ROLE")] = ()
+    roles: Annotated[tuple[str, ...], about("a role that it holds, or '*' for all", "ROLE")] = ()
     authority: Annotated[str, about("the highest that it may use", "WHO")] = "user"
     read_only: Annotated[bool, about("it may not write")] = False
 

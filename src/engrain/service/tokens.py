@@ -20,6 +20,8 @@ from engrain.memory.access import Access
 from engrain.memory.events import AUTHORITIES, authority_level
 from engrain.store.log import Log
 
+ALL_ROLES = "*"
+
 _NOTE = "token "
 _ID = r"[0-9a-f]{12}"
 _TOKEN = re.compile(rf"engrain_({_ID})_[0-9a-f]{{64}}")
@@ -41,7 +43,10 @@ class Grant(Struct, frozen=True, kw_only=True):
     @property
     def access(self) -> Access:
         usual = min(self.authority, AUTHORITIES["user"])
-        return Access(self.authority, self.roles, not self.writes, usual)
+        has_all = ALL_ROLES in self.roles
+        return Access(
+            self.authority, () if has_all else self.roles, not self.writes, usual, has_all
+        )
 
     @property
     def usual_namespace(self) -> str:

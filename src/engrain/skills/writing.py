@@ -40,7 +40,7 @@ def write_skill(
 ) -> Written:
     """The same steps add to the skill that has them. Other steps revise the one of that name."""
     state, writer.secrets = writer.state, []
-    procedure, scope = cleaned(procedure, writer.clean), checks.name("scope", scope)
+    procedure, scope = cleaned(cleaned(procedure, writer.clean), str), checks.name("scope", scope)
     secrets, audience = writer.secrets, checks.names("audience", audience)
     key, text = key_of(procedure.name), None
     if row := named(writer, procedure.name, scope) or _twin(writer, procedure, scope, audience):

@@ -55,8 +55,10 @@ _SAVE_VECTORS = """
 class PostgresLog:
     """A `Log` that holds a connection only for a statement or a transaction."""
 
-    def __init__(self, pool: Pool, *, owns_pool: bool) -> None:
-        self._pool, self._owns_pool = pool, owns_pool
+    def __init__(
+        self, pool: Pool, *, owns_pool: bool, patience: float = WRITER_PATIENCE_SECONDS
+    ) -> None:
+        self._pool, self._owns_pool, self._patience = pool, owns_pool, patience
         self._open: Connection | None = None
         self._namespace: str | None = None
         self._failures: dict[str, str | None] = {}  # each server has models of its own
@@ -106,7 +108,7 @@ class PostgresLog:
                 yield
             return
         key = int.from_bytes(blake2b(namespace.encode(), digest_size=8).digest()) >> 1
-        seconds = WRITER_PATIENCE_SECONDS if waits else DERIVED_PATIENCE_SECONDS
+        seconds = self._patience if waits else DERIVED_PATIENCE_SECONDS
         connection = self._open = self._pool.started(_BEGIN.format(key=key, seconds=seconds))[0]
         self._namespace = namespace
         try:

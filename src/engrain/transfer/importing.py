@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -41,6 +42,7 @@ def import_file(
     date_order: str | None,
     progress: Progress,
     content: bytes | None = None,
+    most_rows: float = math.inf,
 ) -> Imported:
     """With `content`, the path is only a name, and nothing is read."""
     session = checks.optional_name("session", session)
@@ -51,7 +53,7 @@ def import_file(
         with writing() as writer:
             if format == "log":
                 writer.access.require_owner("import a log")
-            ledger = Ledger(writer, progress)
+            ledger = Ledger(writer, progress, most_rows)
             load(ledger)
     except LineError as error:
         raise EngrainError(f"{name}, {error} Nothing was imported.") from None

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -46,6 +48,7 @@ def learn(
     ledger, state, changed = Ledger(writer, progress), writer.state, []
     ledger.skipped.update(found.skipped)
     authority = min(writer.access.level(None), AUTHORITIES["agent"])  # an agent did what it tells
+    tried: dict[str, Iterator[int]] = defaultdict(partial(count, 1))
     holders = _by_signature(writer, scope, audience)
     for draft in found.drafts:
         runs = list({r.digest: r for r in draft.runs if r.digest not in ledger.positions}.values())
@@ -57,7 +60,7 @@ def learn(
             ledger.skipped["runs of a skill that was withdrawn"] += len(runs)
             continue
         old = state.fact(row).procedure if row else None
-        procedure = _taught(old or _named_apart(writer, draft.procedure, scope), runs)
+        procedure = _taught(old or _named_apart(writer, draft.procedure, scope, tried), runs)
         if row and any(run.success for run in runs) and _is_unproven(state, row):
             kept = {name: getattr(procedure, name) for name in ("name", "triggers", "pitfalls")}
             procedure = replace(draft.procedure, **kept)
@@ -69,7 +72,7 @@ def learn(
                     writer.journal.append(replace(outcome, skill=row), writer.now)
                 writer.referred.append(row)
         for run in runs:
-            outcome = Outcome(row, run.success, writer.clean(run.place[-checks.MAX_NAME :]))
+            outcome = Outcome(row, run.success, writer.clean(run.place.strip())[-checks.MAX_NAME :])
             ledger.positions[run.digest] = writer.journal.append(outcome, writer.now, run.digest)
         ledger.added += len(runs)
         changed.append(row)
@@ -101,9 +104,11 @@ def _is_unproven(state: State, row: int) -> bool:
     return not state.tallies[row].successes and (not fact.supersedes or fact.model is not None)
 
 
-def _named_apart(writer: Writer, procedure: Procedure, scope: str) -> Procedure:
+def _named_apart(
+    writer: Writer, procedure: Procedure, scope: str, tried: Mapping[str, Iterator[int]]
+) -> Procedure:
     """It must not revise another skill that happens to have its name."""
-    names = (f"{procedure.name} ({n})" if n > 1 else procedure.name for n in count(1))
+    names = (f"{procedure.name} ({n})" if n > 1 else procedure.name for n in tried[procedure.name])
     name = next(name for name in names if not named(writer, writer.clean(name), scope))
     return replace(procedure, name=name, triggers=(), pitfalls=())
 

@@ -93,6 +93,7 @@ def _parameter(name: str, field: dict[str, Any]) -> dict[str, Any]:
     """It may be left out, and is never null."""
     own = field.get("anyOf", [field])[0]
     schema = {key: own[key] for key in ("type", "items") if key in own}
+    schema |= {"minLength": 1} if own["type"] == "string" else {}
     return {"name": name, "in": "query", "description": field["description"], "schema": schema}
 
 

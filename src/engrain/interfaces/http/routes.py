@@ -10,7 +10,6 @@ from typing import Any
 
 import msgspec
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -21,6 +20,7 @@ from engrain.interfaces.http import openapi
 from engrain.interfaces.http.addresses import address_of
 from engrain.interfaces.http.guard import GRANT, HEALTH, READINESS
 from engrain.interfaces.http.metrics import Metrics
+from engrain.interfaces.http.queues import Queues
 from engrain.interfaces.http.replies import failure, json_reply, refusal
 from engrain.interfaces.http.tools import Tools
 from engrain.remote import wire
@@ -32,7 +32,8 @@ _OK = b'{"status":"ok"}'
 
 
 def application(tenants: Tenants, metrics: Metrics) -> Starlette:
-    tools, document = Tools(tenants), msgspec.json.encode(openapi.document())
+    queues = Queues(tenants)
+    tools, document = Tools(tenants, queues), msgspec.json.encode(openapi.document())
 
     async def operation(name: str, request: Request) -> Response:
         body = bytearray()
@@ -43,7 +44,11 @@ def application(tenants: Tenants, metrics: Metrics) -> Starlette:
                     return refusal(413, wire.TOO_LARGE)
         except ClientDisconnect:
             return refusal(400, "The request was cut off. Send it again.")
-        return await run_in_threadpool(_answer, tenants, name, request, body)
+        try:
+            namespace, *_ = served.access_for(request.scope[GRANT], address_of(request))
+            return await queues.run(namespace, partial(_answer, tenants, name, request, body))
+        except Exception as error:
+            return failure(error)
 
     def readiness(request: Request) -> Response:
         try:
@@ -82,12 +87,8 @@ def application(tenants: Tenants, metrics: Metrics) -> Starlette:
 def _answer(tenants: Tenants, name: str, request: Request, body: bytearray) -> Response:
     warnings: list[str] = []
     notes.listener.set(warnings.append)  # each call of a thread has its own context
-    try:
-        key, address = request.headers.get(wire.IDEMPOTENCY_KEY), address_of(request)
-        served.access_for(grant := request.scope[GRANT], address)
-        reply = served.answer(tenants, grant, address, name, _values(body), key)
-    except Exception as error:
-        return failure(error)
+    key, address = request.headers.get(wire.IDEMPOTENCY_KEY), address_of(request)
+    reply = served.answer(tenants, request.scope[GRANT], address, name, _values(body), key)
     said = [own[:_WARNING_CHARACTERS] for own in dict.fromkeys(warnings)][:_WARNINGS]
     return json_reply(reply, 200, {wire.WARNINGS: json.dumps(said)} if said else {})
 

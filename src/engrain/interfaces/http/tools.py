@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from contextlib import AbstractAsyncContextManager
+from functools import partial
 from typing import Any
 
 from mcp import types
 from mcp.server import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from msgspec.structs import replace
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
@@ -17,6 +17,7 @@ from engrain.base.errors import EngrainError
 from engrain.base.version import VERSION
 from engrain.interfaces.http.addresses import address_of
 from engrain.interfaces.http.guard import GRANT
+from engrain.interfaces.http.queues import Queues
 from engrain.interfaces.http.replies import explained, failure
 from engrain.interfaces.mcp import tools
 from engrain.interfaces.mcp.server import described, result_of
@@ -45,8 +46,8 @@ _WITHOUT_CODE = {
 class Tools:
     """An ASGI application. The guard has checked the host, the origin and the token."""
 
-    def __init__(self, tenants: Tenants) -> None:
-        self._tenants = tenants
+    def __init__(self, tenants: Tenants, queues: Queues) -> None:
+        self._tenants, self._queues = tenants, queues
         self._listed = {n: described(n, _WITHOUT_CODE.get(n), served.NEED_CODE) for n in NAMES}
         server = Server(
             "engrain",
@@ -74,20 +75,22 @@ class Tools:
     async def _call(
         self, context: Any, called: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        arguments = context.request, called.name, called.arguments or {}
-        return result_of(await run_in_threadpool(self._reply, *arguments))
+        request = context.request
+        work = partial(self._reply, request, called.name, called.arguments or {})
+        try:
+            namespace, *_ = served.access_for(request.scope[GRANT], _address(request))
+            return result_of(await self._queues.run(namespace, work))
+        except Exception as error:
+            return result_of({"status": 2, "error": explained(error)[1]})
 
     def _reply(self, request: Request, name: str, values: dict[str, Any]) -> dict[str, Any]:
         grant, address, warnings = request.scope[GRANT], _address(request), list[str]()
         notes.listener.set(warnings.append)
-        try:
-            if name not in NAMES:
-                raise EngrainError(f"There is no tool {name[:50]!r}. Use one of those listed.")
-            served.check(operation := tools.operation_of(name, values), grant, address)
-            with served.place_for(self._tenants, grant, address) as place:
-                return {"status": 0, **tools.answer(operation, place, warnings, None)}
-        except Exception as error:
-            return {"status": 2, "error": explained(error)[1]}
+        if name not in NAMES:
+            raise EngrainError(f"There is no tool {name[:50]!r}. Use one of those listed.")
+        served.check(operation := tools.operation_of(name, values), grant, address)
+        with served.place_for(self._tenants, grant, address) as place:
+            return {"status": 0, **tools.answer(operation, place, warnings, None)}
 
 
 def _address(request: Request) -> Address:
