@@ -1,21 +1,15 @@
-"""Time the engine beside a floor or a peer, in one run: python benchmarks/speed.py SOURCE_TREE
-
-The tree is copied and indexed. The memories are its sentences: docstrings, comments and prose.
-"""
+"""Time the code graph and the layer cache in one process: python benchmarks/speed.py TREE"""
 
 import argparse
-import random
-import re
 import statistics
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-import apsw
-import numpy as np
 import tree_sitter
 import tree_sitter_python
+from memories import questions_from, sentences
 from timing import HEADING, copy_of, median, report, seconds
 
 from engrain import Config, Engine
@@ -23,25 +17,6 @@ from engrain import Config, Engine
 WORDS = Config(embedder=None)
 UNCACHED = Config(embedder=None, layer_cache=False)
 NEW_PROCESSES = 5
-SENTENCE = re.compile(r"[A-Z][a-z]+(?:[\s,]+[\w'()-]+){5,40}\.")
-WIDTH = 384
-
-
-class FreeVectors:
-    """MiniLM's width at no cost, so that the search is timed and not the model."""
-
-    name = "random"
-
-    def embed(self, texts):
-        return [np.random.default_rng(hash(text) % 2**32).normal(size=WIDTH) for text in texts]
-
-
-def sentences(tree, count):
-    files = sorted(p for p in tree.rglob("*") if p.suffix in (".py", ".txt", ".rst", ".md"))
-    found = (SENTENCE.findall(path.read_text(errors="replace")) for path in files)
-    distinct = sorted({" ".join(sentence.split()) for each in found for sentence in each})
-    pick = random.Random(0)
-    return [f"{pick.choice(distinct)} {pick.choice(distinct)}" for _ in range(count)]
 
 
 def code(root, queries):
@@ -98,53 +73,19 @@ def layer_cache(root, queries):
         report(work, ours, "the same with no layer cache", theirs)
 
 
-def memory(scratch, texts, queries):
-    store, size = scratch / "memory.db", f"{len(texts):,}"
-    with Engine(store, config=WORDS) as engine, engine.batch():
-        for text in texts:
-            engine.ingest_fact(text)
-
-    peer = apsw.Connection(str(scratch / "peer.db"))
-    peer.pragma("journal_mode", "wal")
-    peer.pragma("synchronous", "full")
-    peer.execute("CREATE TABLE bare (text); CREATE VIRTUAL TABLE words USING fts5(text)")
-    with peer:
-        peer.executemany("INSERT INTO words VALUES (?)", ((text,) for text in texts))
-
-    def fts(query):
-        match = " OR ".join(f'"{word}"' for word in query.split())
-        peer.execute("SELECT text FROM words(?) ORDER BY rank LIMIT 5", (match,)).fetchall()
-
-    with Engine(store, config=WORDS) as engine:
-        opening = seconds(lambda: engine.retrieve(queries[0]))
-        read = seconds(lambda: peer.execute("SELECT text FROM words").fetchall())
-        report(f"Open {size} memories and answer", opening, "reading their texts", read)
-        ours = median(engine.retrieve, queries)
-        report("`retrieve`, words alone", ours, "a ranked FTS5 query", median(fts, queries))
-        floor = median(lambda text: peer.execute("INSERT INTO bare VALUES (?)", (text,)), queries)
-        report("A durable write", median(engine.ingest_fact, queries), "a bare commit", floor)
-
-    with Engine(store, config=Config(embedder=FreeVectors())) as engine:
-        engine.retrieve(queries[0])
-        matrix = np.random.default_rng(0).random((len(texts), WIDTH), np.float32)
-        floor = median(lambda _: matrix @ matrix[0], queries)
-        ours = median(engine.retrieve, queries)
-        report("`retrieve` with vectors", ours, "one matrix product", floor)
+def rows(tree, scratch):
+    root, queries = copy_of(tree, scratch, "in-process"), questions_from(sentences(tree, 100))
+    code(root, queries)
+    layer_cache(root, queries)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path)
-    parser.add_argument("--memories", type=int, default=100_000)
-    arguments = parser.parse_args()
-    texts = sentences(arguments.tree, arguments.memories)
-    queries = [" ".join(re.findall(r"\w+", text)[:5]) for text in texts[:100]]
+    tree = parser.parse_args().tree
     print(HEADING)
     with tempfile.TemporaryDirectory() as scratch:
-        root = copy_of(arguments.tree, scratch, "tree")
-        code(root, queries)
-        layer_cache(root, queries)
-        memory(Path(scratch), texts, queries)
+        rows(tree, scratch)
 
 
 if __name__ == "__main__":
