@@ -56,7 +56,9 @@ def _of_python(name, value):
     yield name
     if isinstance(value, type) and issubclass(value, msgspec.Struct):
         yield from _of_fields(name, types.type_info(value))
-    elif inspect.isfunction(value) or (isinstance(value, type) and "__init__" in vars(value)):
+    elif inspect.isfunction(value) or (
+        isinstance(value, type) and inspect.isfunction(value.__init__)
+    ):
         for place, own in enumerate(inspect.signature(value).parameters.values()):
             if own.name != "self" and own.kind not in (own.VAR_POSITIONAL, own.VAR_KEYWORD):
                 yield f"{name}({own.name})" + f" at {place}" * (own.kind != own.KEYWORD_ONLY)
@@ -64,7 +66,8 @@ def _of_python(name, value):
                     yield f"{name}({own.name}) required"
                 elif isinstance(own.default, str | int | tuple):
                     yield f"{name}({own.name}) = {own.default!r}"
-    for member in vars(value) if isinstance(value, type) else ():
+    classes = (own for own in getattr(value, "__mro__", ()) if own.__module__.startswith("engrain"))
+    for member in {member for own in classes for member in vars(own)}:
         if not member.startswith("_"):
             own = getattr(value, member)
             yield from _of_python(f"{name}.{member}", getattr(own, "__func__", own))

@@ -20,7 +20,8 @@ from engrain.config import Config, estimate_tokens
 from engrain.context.briefing import Briefing
 from engrain.context.request import Request
 from engrain.context.results import Context
-from engrain.engine import MAX_HITS, Engine
+from engrain.engine import Engine
+from engrain.engine.reads import MAX_HITS
 from engrain.memory import results
 from engrain.memory.results import Hit, Memory, Page, Skill, Written
 from engrain.project import Store

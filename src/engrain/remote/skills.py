@@ -8,7 +8,8 @@ from collections import Counter
 from engrain.base.errors import EngrainError
 from engrain.base.procedures import Procedure
 from engrain.code.codebase import Codebase
-from engrain.engine import MAX_HITS, Engine
+from engrain.engine import Engine
+from engrain.engine.reads import MAX_HITS
 from engrain.memory.results import Imported
 from engrain.transfer.skill_folders import read_for_project
 

@@ -17,7 +17,8 @@ from langgraph.store.base import Item
 
 from engrain.base import checks
 from engrain.base.errors import EngrainError
-from engrain.engine import MAX_HITS, Engine
+from engrain.engine import Engine
+from engrain.engine.reads import MAX_HITS
 from engrain.interfaces.langgraph.documents import pack, unpack
 from engrain.interfaces.langgraph.naming import Labels, fact_key, folder_of, key_prefix
 from engrain.memory.events import GLOBAL
