@@ -8,7 +8,7 @@ from engrain import AsyncEngine, Engine, EngrainError
 
 def test_it_has_every_method_of_the_engine():
     def public(cls):
-        return {name for name in vars(cls) if not name.startswith("_")}
+        return {name for name in dir(cls) if not name.startswith("_")}
 
     assert public(AsyncEngine) == public(Engine)
 
