@@ -65,7 +65,7 @@ class CodePieces:
     def why(self, node: int) -> str:
         if node in self._pulls:
             return self._pulls[node].why
-        return self.ranking.why(node, self.found)
+        return self.ranking.why(node, self.found) or "a function within it was found"
 
     def focused(self, wants_comment: Fits) -> list[list[Piece]]:
         """The pieces of each focus."""

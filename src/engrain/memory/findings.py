@@ -18,7 +18,7 @@ from engrain.memory.space import Space
 from engrain.memory.state import State
 from engrain.memory.triggers import SkillFindings
 from engrain.memory.words import searchable
-from engrain.search.fusion import UNRELATED, distinctive, fused, term_weights
+from engrain.search.fusion import UNRELATED, fused, term_weights
 from engrain.search.lexical import Matches
 from engrain.search.terms import count_terms, key_terms
 
@@ -190,9 +190,8 @@ class MemoryFindings:
     @cached_property
     def _questions(self) -> list[Floats]:
         assert self._matrix is not None
-        return [
-            distinctive(asked.vector, self._matrix, self.view.known_rows) for asked in self._asked
-        ]
+        ground = self._space.ground(self.view, self._matrix)
+        return [ground.apart(asked.vector) for asked in self._asked]
 
     @cached_property
     def _cosines(self) -> Floats | None:

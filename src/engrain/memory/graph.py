@@ -57,8 +57,7 @@ class MemoryGraph:
         if len(dead):  # a dead value leads to its successor and nowhere else
             parts.append(Edges.of(dead, view.heirs[dead], against(Relation.SUPERSEDES)))
         edges = Edges.joined(parts)
-        is_skill = np.isin(edges.target, list(state.tallies))  # which only its triggers lead to
-        return edges.where(view.known[edges.target] & ~is_skill)
+        return edges.where(view.searched[edges.target])
 
     def _seen(self, links: Column, turns: Ints) -> Ints:
         """Each turn's neighbour, looking past those that this reader cannot see."""
@@ -94,14 +93,17 @@ class MemoryGraph:
         yield owners[which[rare]], holders[rare], 1 / sharers[rare]
 
         if self._matrix is not None:
-            cosines = self._matrix[nodes] @ self._matrix[self._nearby].T
-            rows, columns = np.nonzero(rounded(cosines) >= CLOSE)
-            yield nodes[rows], self._nearby[columns], cosines[rows, columns]
+            nearby, vectors = self._nearby
+            cosines = self._matrix[nodes] @ vectors.T
+            rows, columns = np.divmod(np.flatnonzero(rounded(cosines) >= CLOSE), len(nearby))
+            yield nodes[rows], nearby[columns], cosines[rows, columns]
 
     @cached_property
-    def _nearby(self) -> Ints:
+    def _nearby(self) -> tuple[Ints, Floats]:
         assert self._cosines is not None
-        return best((self._cosines + 1) * self._view.current, NEARBY)
+        assert self._matrix is not None
+        rows = best((self._cosines + 1) * self._view.current, NEARBY)
+        return rows, self._matrix[rows]
 
 
 def _listed(nodes: Ints, links: Mapping[int, Sequence[int]], step: int) -> Edges:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 
+from engrain.base.arrays import Floats
 from engrain.base.progress import Progress
 from engrain.inference.embedder import Embedder, GuardedEmbedder
 from engrain.memory.access import Reader
@@ -15,6 +16,7 @@ from engrain.memory.state import State
 from engrain.memory.triggers import TriggerIndex
 from engrain.memory.view import View
 from engrain.memory.words import Words
+from engrain.search.fusion import Ground
 from engrain.search.lexical import LexicalIndex
 from engrain.search.questions import Questions
 
@@ -33,6 +35,7 @@ class Space:
         self._words: Words | None = None
         self._resemblance: Resemblance | None = None
         self._view: tuple[object, View] | None = None
+        self._ground: tuple[View, Ground] | None = None
         self._masking: Masking | None = None
         self._triggers: TriggerIndex | None = None
 
@@ -67,6 +70,11 @@ class Space:
         if self._view is None or self._view[0] != inputs:
             self._view = inputs, View(state, reader, now)
         return self._view[1]
+
+    def ground(self, view: View, matrix: Floats) -> Ground:
+        if self._ground is None or self._ground[0] is not view:
+            self._ground = view, Ground.of(matrix, view.known_rows)
+        return self._ground[1]
 
     def masking(self, view: View) -> Masking:
         if self._masking is None or self._masking.view is not view:

@@ -42,6 +42,13 @@ class View:
         """Current, or a withheld fact."""
 
     @cached_property
+    def searched(self) -> Mask:
+        """Known, and not a skill, which only its triggers lead to."""
+        searched = self.known.copy()
+        searched[list(self.state.tallies)] = False
+        return searched
+
+    @cached_property
     def known_rows(self) -> Ints:
         return np.flatnonzero(self.known)
 

@@ -34,11 +34,8 @@ class Words:
         self._erased = len(state.erased)
 
     def among(self, view: View) -> Among:
-        """What its reader knows, but for skills, which are found by their triggers."""
         if self._among is None or self._among[0] is not view:
-            mask = view.known.copy()
-            mask[list(self.state.tallies)] = False
-            self._among = view, self.index.among(mask)
+            self._among = view, self.index.among(view.searched)
         return self._among[1]
 
     def catch_up(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,14 +53,24 @@ def term_weights(
     }
 
 
-def distinctive(question: Floats, matrix: Floats, rows: Ints) -> Floats:
-    """What sets a question apart from these rows in general, as a unit vector."""
-    if len(rows):
+class Ground(NamedTuple):
+    """What some documents have in common."""
+
+    mean: Floats
+    share: float
+
+    @classmethod
+    def of(cls, matrix: Floats, rows: Ints) -> Ground:
+        """There must be a row."""
         mean = matrix[rows[:: -(-len(rows) // _SAMPLE)]].mean(axis=0)
-        share = COMMON_GROUND * len(rows) / (len(rows) + _FEW)
-        question = question - mean * float(share * (question @ mean) / (mean @ mean or 1))
-        question = question / (np.linalg.norm(question) or 1)
-    return question
+        return cls(mean, COMMON_GROUND * len(rows) / (len(rows) + _FEW))
+
+    def apart(self, question: Floats) -> Floats:
+        """What sets a question apart from them, as a unit vector."""
+        mean = self.mean
+        question = question - mean * float(self.share * (question @ mean) / (mean @ mean or 1))
+        unit: Floats = question / (np.linalg.norm(question) or 1)
+        return unit
 
 
 def coverage(matches: Matches) -> Floats:
