@@ -52,25 +52,30 @@ def discover(checkout: Checkout) -> Listing:
     root, settings = checkout.root, read_settings(checkout.root)
     listing, wanted = Listing(settings.max_file_bytes), settings.path_filter()
     if checkout.repository:
-        paths = set(listed(root, "--cached", "--others", "--exclude-standard"))
+        found = list(listed(root, "--cached", "--others", "--exclude-standard"))
     else:
-        paths = set(_walk(root, listing))
+        found = list(_walk(root, listing))
+    paths = dict.fromkeys(sorted(found))  # they come nearly in order, which a set would undo
 
     @cache
     def is_closed(folder: str) -> bool:
         if not folder:
             return False
-        parent, name = posixpath.split(folder)
+        parent, name = folder.rpartition("/")[::2]
         if name in PRIVATE_FOLDERS or is_closed(parent):
             return True
         listing.folders.add(folder)
-        markers = _VENDOR_MARKERS if name == "vendor" else (ENVIRONMENT_MARKER,)
-        if name in INSTALLED_FOLDERS or any(f"{folder}/{marker}" in paths for marker in markers):
+        if name == "vendor":
+            is_marked = any(f"{folder}/{marker}" in paths for marker in _VENDOR_MARKERS)
+        else:
+            is_marked = f"{folder}/{ENVIRONMENT_MARKER}" in paths
+        if is_marked or name in INSTALLED_FOLDERS:
             listing.skipped[escaped(folder)] = _INSTALLED
             return True
-        return os.path.islink(f"{root}/{folder}")  # noqa: PTH114  (git lists the link by itself)
+        # Git lists such a link by itself too, and a walk never follows one.
+        return bool(checkout.repository) and os.path.islink(f"{root}/{folder}")  # noqa: PTH114
 
-    for path in sorted(paths):
+    for path in paths:
         folder, _, name = path.rstrip("/").rpartition("/")
         is_manifest = MANIFEST.match(name)  # even if it is not wanted, it says how code is found
         if name in PRIVATE_FOLDERS or not (is_manifest or wanted(path)) or is_closed(folder):
@@ -79,8 +84,8 @@ def discover(checkout: Checkout) -> Listing:
             _read_manifest(root, path, listing)
         if not wanted(path):
             continue
-        if reader_of(path) or "." not in name or path.endswith("/"):
-            _admit(root, path.rstrip("/"), listing)
+        if (reader := reader_of(path)) or "." not in name or path.endswith("/"):
+            _admit(root, path.rstrip("/"), listing, is_read=bool(reader))
         elif other := unread_language_of(name):
             listing.unread[other] += 1
     _read_included(root, paths, is_closed, listing)
@@ -134,7 +139,7 @@ def unreadable(error: OSError) -> str:
     return f"unreadable: {error.strerror}"
 
 
-def _admit(root: Path, path: str, listing: Listing) -> None:
+def _admit(root: Path, path: str, listing: Listing, *, is_read: bool) -> None:
     """File a path under the sources, or under the skipped if someone might expect it there."""
     try:
         status = os.lstat(f"{root}/{path}")
@@ -149,7 +154,7 @@ def _admit(root: Path, path: str, listing: Listing) -> None:
         reason = "a repository of its own"
     elif stat.S_ISLNK(status.st_mode):
         reason = "a symbolic link"
-    elif not reader_of(path):
+    elif not is_read:
         return
     elif not stat.S_ISREG(status.st_mode):
         reason = "not a plain file"
@@ -170,7 +175,7 @@ def _walk(root: Path, listing: Listing) -> Iterator[str]:
     while waiting:
         prefix, rules = waiting.pop()
         try:
-            with os.scandir(root / prefix) as scan:
+            with os.scandir(f"{root}/{prefix}") as scan:
                 entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
         except OSError as error:
             skipped[escaped(prefix.rstrip("/")) or "."] = unreadable(error)
@@ -182,8 +187,7 @@ def _walk(root: Path, listing: Listing) -> Iterator[str]:
             entries = {ENVIRONMENT_MARKER: False}  # enough to report it, without walking it
         for name, is_folder in entries.items():
             path = f"{prefix}{name}/" if is_folder else prefix + name
-            verdicts = (spec.check_file(path[len(base) :]).include for base, spec in rules)
-            if name in PRIVATE_FOLDERS or next((v for v in verdicts if v is not None), False):
+            if name in PRIVATE_FOLDERS or (rules and _is_ignored(path, rules)):
                 continue
             if not is_folder:
                 yield path
@@ -191,6 +195,11 @@ def _walk(root: Path, listing: Listing) -> Iterator[str]:
                 skipped[escaped(path.rstrip("/"))] = _INSTALLED
             else:
                 waiting.append((path, rules))
+
+
+def _is_ignored(path: str, rules: list[tuple[str, GitIgnoreSpec]]) -> bool:
+    verdicts = (spec.check_file(path[len(base) :]).include for base, spec in rules)
+    return next((verdict for verdict in verdicts if verdict is not None), False)
 
 
 def _ignore_rules(path: Path) -> GitIgnoreSpec:
