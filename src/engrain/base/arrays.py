@@ -64,6 +64,15 @@ def run_starts(ordered: NDArray[Any]) -> Ints:
     return np.flatnonzero(fresh)
 
 
+def grouped(groups: Ints, size: int) -> tuple[Ints, Ints]:
+    """The stable order of numbers from 0 to below `size`, and where in it each number starts."""
+    packed = groups.astype(np.int64) << 32  # a plain sort is several times as fast as a stable one
+    packed |= np.arange(len(groups))
+    packed.sort()
+    packed &= 2**32 - 1
+    return packed, np.concatenate([[0], np.cumsum(np.bincount(groups, minlength=size))])
+
+
 def rounded(scores: Floats) -> Floats:
     return np.round(scores, SCORE_DIGITS)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import unicodedata
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
@@ -118,15 +118,19 @@ class Cache:
                 return self._revision == _meta(connection, "revision")
         return False
 
-    def save(self, index: Index, before: Index | None) -> None:
-        """Store what differs from `before`, which is the index last loaded or saved."""
+    def save(self, index: Index, before: Index | None, touched: Collection[str]) -> None:
+        """`before` was last loaded or saved, and differs in the entries of the touched paths."""
         for _ in range(2):  # once more if the file turns out to be damaged
             with self._forgiving():
                 connection = self._open(create=True)
                 assert connection
                 connection.execute("BEGIN IMMEDIATE")
                 in_step = self._revision and self._revision == _meta(connection, "revision")
-                self._write(connection, index, before.entries if before and in_step else None)
+                if before and in_step:
+                    self._write(connection, index, before.entries, touched)
+                else:
+                    connection.execute("DELETE FROM files")
+                    self._write(connection, index, {}, index.entries)
                 connection.execute("COMMIT")
                 return
 
@@ -153,13 +157,14 @@ class Cache:
         return Index(summary, dict(sorted(entries.items())), extractions)
 
     def _write(
-        self, connection: apsw.Connection, index: Index, stored: Mapping[str, Entry] | None
+        self,
+        connection: apsw.Connection,
+        index: Index,
+        stored: Mapping[str, Entry],
+        touched: Collection[str],
     ) -> None:
-        if stored is None:
-            connection.execute("DELETE FROM files")
-            stored = {}
-        changed = {path: e for path, e in index.entries.items() if stored.get(path) is not e}
-        gone = stored.keys() - index.entries.keys()
+        changed = {path: index.entries[path] for path in touched if path in index.entries}
+        gone = [path for path in touched if path not in changed]
         connection.executemany("DELETE FROM files WHERE path = ?", ((path,) for path in gone))
         connection.executemany(
             "INSERT OR REPLACE INTO files VALUES (?, ?, ?)",
@@ -175,12 +180,14 @@ class Cache:
             "INSERT OR REPLACE INTO extractions VALUES (?, ?)",
             ((digest, _packed(index.extractions[digest])) for digest in fresh),
         )
-        connection.execute(
-            "DELETE FROM extractions WHERE rowid IN (SELECT rowid FROM extractions"
-            " WHERE digest NOT IN (SELECT digest FROM files)"
-            " ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-            (SPARE_EXTRACTIONS,),
-        )
+        held = connection.execute("SELECT count(*) FROM extractions").get
+        if held > len(index.extractions) + SPARE_EXTRACTIONS:
+            connection.execute(
+                "DELETE FROM extractions WHERE rowid IN (SELECT rowid FROM extractions"
+                " WHERE digest NOT IN (SELECT digest FROM files)"
+                " ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+                (SPARE_EXTRACTIONS,),
+            )
         self._revision = os.urandom(8)
         connection.executemany(
             "INSERT OR REPLACE INTO meta VALUES (?, ?)",

@@ -22,6 +22,7 @@ from engrain.code.evidence import Evidence
 from engrain.code.graph import CodeGraph
 from engrain.code.indexer import EMPTY, Indexer
 from engrain.code.languages import language_of
+from engrain.code.ledger import Ledger
 from engrain.code.lookup import Lookup
 from engrain.code.priors import Priors
 from engrain.code.results import (
@@ -58,12 +59,19 @@ class Snapshot:
     documents: Library
 
     @classmethod
-    def of(cls, index: Index, root: Path, before: Snapshot | None = None) -> Snapshot:
-        graph = CodeGraph(index, before.graph if before else None)
+    def of(
+        cls,
+        index: Index,
+        root: Path,
+        before: Snapshot | None = None,
+        edited: list[str] | None = None,
+    ) -> Snapshot:
+        """`edited` has every path whose entry is not as before, if no file has come or gone."""
+        graph = CodeGraph(index, before.graph if before else None, edited)
         lookup = Lookup(graph, root, index.summary.skipped)
         locator = Locator(index, graph, lookup.names, before.locator if before else None)
         uses = Uses(graph)
-        documents = Library(index, uses, lookup, before.documents if before else None)
+        documents = Library(index, uses, lookup, before.documents if before else None, edited)
         return cls(index, graph, lookup, uses, locator, documents)
 
     @cached_property
@@ -105,6 +113,7 @@ class Codebase:
         self._cache = Cache(checkout)
         self._updating = threading.RLock()
         self._snapshot: Snapshot | None = None
+        self._ledger: Ledger | None = None  # that of the snapshot
         self._loaded = False
         self._needs_update = self._auto_update = auto_update
         self.updated: CodeGraph | None = None
@@ -170,20 +179,22 @@ class Codebase:
             changes = self._fold(discover(self.checkout), rescan)
             return Update(code=self.status(), changes=changes)
 
-    def _fold(self, listing: Listing, rescan: bool) -> Changes:
+    def _fold(self, listing: Listing, rescan: bool, hinted: set[str] | None = None) -> Changes:
         before = self._stored()
         self.rebuilt |= rescan or before is None
         with self._at_hand() as workers:
             known, root = before.index if before else EMPTY, self.checkout.root
             indexer = Indexer(root, listing, known, self._cache, workers, self._progress)
-            index, changes = indexer.run(rescan=rescan)
+            outcome = indexer.run(self._ledger, hinted, rescan=rescan)
+        index, self._ledger = outcome.index, None  # in case the next lines are interrupted
         if before and before.index.summary == index.summary:
             self._publish(replace(before, index=index))
         else:
-            self._publish(Snapshot.of(index, self.checkout.root, before))
-        if before is None or index != before.index or not self._cache.is_in_step():
-            self._cache.save(index, before.index if before else None)
-        return changes
+            self._publish(Snapshot.of(index, root, before, outcome.edited))
+        self._ledger = outcome.ledger
+        if outcome.touched or index.summary != known.summary or not self._cache.is_in_step():
+            self._cache.save(index, before.index if before else None, outcome.touched)
+        return outcome.changes
 
     def _publish(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -222,7 +233,7 @@ class Codebase:
     def close(self) -> None:
         with self._updating:
             self._cache.close()
-            self._snapshot = self.updated = None
+            self._snapshot = self.updated = self._ledger = None
             self._closed = True
 
     def _stored(self) -> Snapshot | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import time
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
@@ -16,7 +17,7 @@ from engrain.code.cache import Cache, Entry, Index, Summary
 from engrain.code.discovery import Listing, read_file, unreadable
 from engrain.code.documents.markups import NOT_DOCUMENTS, reader_of
 from engrain.code.extraction import Extraction
-from engrain.code.languages import language_of
+from engrain.code.ledger import Ledger, patched
 from engrain.code.linker import Linker, Links
 from engrain.code.marks import changed_parts, marks_of
 from engrain.code.results import Changes
@@ -30,6 +31,20 @@ LINKED_IN_PROCESS = 300
 """Up to this many files are linked sooner than the workers could be sent the project."""
 
 EMPTY = Index(Summary("", 0, b"", {}, {}), {}, {})
+
+
+@dataclasses.dataclass(frozen=True)
+class Outcome:
+    index: Index
+    ledger: Ledger
+    changes: Changes
+    touched: list[str]
+    """The paths whose entries are not those of the index before, or have gone."""
+
+    @property
+    def edited(self) -> list[str] | None:
+        """The same, if no indexed file has come or gone."""
+        return None if self.changes.added or self.changes.removed else self.touched
 
 
 class Indexer:
@@ -46,66 +61,69 @@ class Indexer:
     ) -> None:
         self._root, self._listing, self._before = root, listing, before
         self._cache, self._progress = cache, progress
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, Entry] = {}  # of the files that were read
         self._results: dict[bytes, Extraction | str] = {}
         self._skipped = dict(listing.skipped)
         self._workers = workers
 
-    def run(self, *, rescan: bool) -> tuple[Index, Changes]:
-        parsed = self._read_all(rescan)
-        entries, files, unread = {}, {}, self._listing.unread.copy()
-        for path, entry in sorted(self._entries.items()):
-            result = entry.failure or self._extraction(entry.digest)
-            if isinstance(result, str):
-                if result in NOT_DOCUMENTS:
-                    unread[result] += 1
-                else:
-                    self._skipped[path] = result
-                entries[path] = entry if entry.failure else replace(entry, failure=result)
-            else:
-                entries[path], files[path] = entry, result
+    def run(self, ledger: Ledger | None, hinted: set[str] | None, *, rescan: bool) -> Outcome:
+        """`ledger` is that of the index before, if this process made it.
+
+        If `hinted` is given, the listing differs from that index's only in those paths' stamps.
+        """
+        before, sources = self._before, self._listing.sources
+        known = before.entries
+        suspects = [
+            path
+            for path in (sorted(hinted | ledger.unsettled) if hinted and ledger else sources)
+            if rescan or (entry := known.get(path)) is None or entry.stamp != sources[path]
+        ]
+        parsed = self._read_all(suspects, rescan)
+        fresh = {p: self._judged(e) for p, e in self._entries.items() if e is not known.get(p)}
+        gone = [path for path in suspects if path in known and path not in self._entries]
+        if len(known) + sum(path not in known for path in suspects) > len(sources):
+            gone += sorted(known.keys() - sources.keys())
+        entries, touched = patched(known, fresh, gone), [*fresh, *gone]
+
+        old, new = _digests(known, touched), _digests(entries, touched)
+        differing = [path for path in touched if old.get(path) != new.get(path)]
+        extractions = before.extractions | {
+            digest: own for digest, own in self._results.items() if not isinstance(own, str)
+        }
+        earlier = ledger or Ledger.of(before)
+        ledger = earlier.revised(touched, known, entries, extractions)
+        for digest in {*old.values(), *self._results}:
+            if digest not in ledger.copies:
+                extractions.pop(digest, None)
+        unsettled = (path for path in suspects if not (path in entries and entries[path].stamp))
+        ledger = dataclasses.replace(ledger, unsettled=frozenset(unsettled))
 
         manifests = sha256(encode(self._listing.manifests)).digest()
-        root = _content_root(entries, manifests)
-        old = {path: e.digest for path, e in self._before.entries.items() if not e.failure}
-        relinked = 0
-        if root != self._before.summary.content_root:
-            code = {path: own for path, own in files.items() if language_of(path)}
-            was_code = {path for path in old if self._before.entries[path].links}
-            edited = {
-                path: self._before.extractions[old[path]]
-                for path in was_code
-                if path not in code or old[path] != entries[path].digest
-            }
+        root, relinked = before.summary.content_root, []
+        if differing or manifests != before.summary.manifests:
+            root, code = ledger.content_root(manifests), ledger.code
+            edited = {path: earlier.code[path] for path in differing if path in earlier.code}
             same_layout = (
-                manifests == self._before.summary.manifests
-                and was_code == code.keys()
-                and all(was.declared == code[path].declared for path, was in edited.items())
+                manifests == before.summary.manifests
+                and len(code) == len(earlier.code)
+                and all(p in code and was.declared == code[p].declared for p, was in edited.items())
             )
-            relinked = self._link(entries, code, _shaken(entries, code, edited), same_layout)
+            ledger = ledger if same_layout else dataclasses.replace(ledger, projects={})
+            doubted = {*differing, *ledger.unlinked, *_shaken(ledger.marks, code, edited)}
+            relinked = self._link(entries, ledger, doubted, same_layout)
+            ledger = ledger.relinked(differing + relinked, entries)
 
-        skipped = dict(sorted(self._skipped.items()))
-        index = Index(
-            Summary(root, len(entries), manifests, skipped, dict(sorted(unread.items()))),
-            entries,
-            {entries[path].digest: extraction for path, extraction in files.items()},
-        )
-        return index, Changes(
-            added=len(files.keys() - old.keys()),
-            changed=sum(old[path] != entries[path].digest for path in old.keys() & files.keys()),
-            removed=len(old.keys() - files.keys()),
+        changes = Changes(
+            added=len(new.keys() - old.keys()),
+            changed=sum(path in old and path in new for path in differing),
+            removed=len(old.keys() - new.keys()),
             parsed=parsed,
-            relinked=relinked,
+            relinked=len(relinked),
         )
+        index = Index(self._summary(root, manifests, ledger), entries, extractions)
+        return Outcome(index, ledger, changes, list(dict.fromkeys(touched + relinked)))
 
-    def _read_all(self, rescan: bool) -> int:
-        suspects = []
-        for path, stamp in self._listing.sources.items():
-            known = self._before.entries.get(path)
-            if known and known.stamp == stamp and not rescan:
-                self._entries[path] = known
-            else:
-                suspects.append(path)
+    def _read_all(self, suspects: list[str], rescan: bool) -> int:
         parsed = 0
         if suspects:
             for digest, result in self._workers.extract(
@@ -118,7 +136,7 @@ class Indexer:
 
     def _tasks(self, paths: list[str], retry: bool) -> Iterator[tuple[bytes, Extract]]:
         """Read each file, and yield those whose content has never been extracted."""
-        seen = set(self._before.extractions)
+        seen = set[bytes]()
         for done, path in enumerate(paths):
             self._progress("Parsing", done, len(paths))
             stamp, language = self._listing.sources[path], reader_of(path)
@@ -140,31 +158,39 @@ class Indexer:
                 self._entries[path] = known if same else replace(known, stamp=entry.stamp)
                 continue
             self._entries[path] = entry
-            if digest not in seen:
+            if digest not in seen and digest not in self._before.extractions:
                 seen.add(digest)
                 if cached := self._cache.extraction(digest):
                     self._results[digest] = cached
                 else:
                     yield digest, Extract(language, source)
 
-    def _extraction(self, digest: bytes) -> Extraction | str:
-        return self._results.get(digest) or self._before.extractions[digest]
+    def _judged(self, entry: Entry) -> Entry:
+        result = None if entry.failure or entry.links else self._results.get(entry.digest)
+        return replace(entry, failure=result) if isinstance(result, str) else entry
+
+    def _summary(self, root: str, manifests: bytes, ledger: Ledger) -> Summary:
+        skipped, unread = self._skipped, self._listing.unread.copy()
+        for path, failure in ledger.failures.items():
+            if failure in NOT_DOCUMENTS:
+                unread[failure] += 1
+            else:
+                skipped[path] = failure
+        tables = dict(sorted(skipped.items())), dict(sorted(unread.items()))
+        return Summary(root, len(ledger.rows) + len(ledger.failures), manifests, *tables)
 
     def _link(
-        self,
-        entries: dict[str, Entry],
-        files: dict[str, Extraction],
-        shaken: set[str],
-        same_layout: bool,
-    ) -> int:
-        linker, manifests = Linker(files, self._listing.manifests), self._listing.manifests
+        self, entries: dict[str, Entry], ledger: Ledger, doubted: set[str], same_layout: bool
+    ) -> list[str]:
+        """Put new links in the entries that need them, and return their paths."""
+        files, manifests = ledger.code, self._listing.manifests
+        linker = Linker(files, manifests, ledger.projects)
         stale = [
             path
-            for path in files
-            if path in shaken
+            for path in (sorted(files.keys() & doubted) if same_layout else files)
+            if path in doubted
             or not (own := entries[path].links)
-            or own.failed
-            or not (same_layout or linker.fits_the_layout(path, own))
+            or not linker.fits_the_layout(path, own)
         ]
         made: Iterable[tuple[str, Links | str]] = ((path, "") for path in stale)
         if len(stale) > LINKED_IN_PROCESS and len(self._workers) > 1:
@@ -174,11 +200,16 @@ class Indexer:
             links = linker.link(path) if isinstance(links, str) else links
             entries[path] = replace(entries[path], links=links)
         self._progress("Linking", len(stale), len(stale))
-        return len(stale)
+        return stale
+
+
+def _digests(entries: dict[str, Entry], paths: list[str]) -> dict[str, bytes]:
+    """Of those that are indexed."""
+    return {path: e.digest for path in paths if (e := entries.get(path)) and not e.failure}
 
 
 def _shaken(
-    entries: dict[str, Entry], files: dict[str, Extraction], edited: dict[str, Extraction]
+    linked: dict[str, bytes], files: dict[str, Extraction], edited: dict[str, Extraction]
 ) -> set[str]:
     """The files whose links rest on a part that has changed. `edited` has the old extractions."""
     changed = marks_of(
@@ -190,17 +221,9 @@ def _shaken(
     )
     if not changed:
         return set()
-    linked = {path: links.marks for path in files if (links := entries[path].links)}
     marks = np.frombuffer(b"".join(linked.values()), np.uint32)
     hits = np.flatnonzero(np.isin(marks, np.frombuffer(changed, np.uint32)))
-    ends, paths = np.cumsum([len(own) // 4 for own in linked.values()]), list(linked)
+    if not len(hits):
+        return set()
+    ends, paths = np.fromiter(map(len, linked.values()), int).cumsum() // 4, list(linked)
     return {paths[file] for file in np.unique(ends.searchsorted(hits, "right"))}
-
-
-def _content_root(entries: dict[str, Entry], manifests: bytes) -> str:
-    root = sha256()
-    for path, entry in entries.items():
-        if not entry.failure:
-            root.update(path.encode() + b"\0" + entry.digest)
-    root.update(manifests)
-    return root.hexdigest()

@@ -64,9 +64,16 @@ def symbol_key(path: str, name: str) -> int:
 
 
 class Linker:
-    def __init__(self, files: Mapping[str, Extraction], manifests: Mapping[str, str]) -> None:
-        self._files, self._key = files, cache(symbol_key)
-        self._project = cache(lambda kin: Project(kin, files, manifests))
+    def __init__(
+        self,
+        files: Mapping[str, Extraction],
+        manifests: Mapping[str, str],
+        projects: dict[str, Project] | None = None,
+    ) -> None:
+        """`projects` may be shared with another linker for the same layout, and is added to."""
+        self._files, self._manifests, self._key = files, manifests, cache(symbol_key)
+        self._projects = {} if projects is None else projects
+        self._interface = cache(lambda path: files[path].interface())
 
     def fits_the_layout(self, path: str, links: Links) -> bool:
         project = self._project(_language(path).kin)
@@ -78,9 +85,14 @@ class Linker:
         except (RecursionError, LookupError, AssertionError):  # one file must not cost the others
             return _FAILED
 
+    def _project(self, kin: str) -> Project:
+        if kin not in self._projects:
+            self._projects[kin] = Project(kin, self._files, self._manifests)
+        return self._projects[kin]
+
     def _link(self, path: str) -> Links:
         language = _language(path)
-        view = ProjectView(self._project(language.kin), path)
+        view = ProjectView(self._project(language.kin), self._interface, path)
         targets, loose = Targets(view, path, language), defaultdict(list)
         found: dict[tuple[int, int, int], tuple[int, list[int]]] = {}
 

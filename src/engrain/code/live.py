@@ -209,9 +209,9 @@ class LiveCodebase(Codebase):
             if paths and len(paths) <= FEW_FILES and self._listing and not self.failure:
                 listing = hints.restamped(self.checkout.root, self._listing, paths)
             if listing is None:
-                listing = self._at_rest()
+                listing, paths = self._at_rest(), None
             self._next_listing = listing
-            changes = self._fold(listing, rescan)
+            changes = self._fold(listing, rescan, paths)
             files = changes.added + changes.changed + changes.removed
             if before and (rescan or files > MANY_FILES):
                 self.rescans += 1

@@ -2,27 +2,34 @@
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+import sys
+from array import array
+from functools import cached_property
 
 import numpy as np
 
 from engrain.base.arrays import Ints, run_starts
 from engrain.code.graph import CodeGraph
-from engrain.code.tree import MANY_PATHS, module_of
+from engrain.code.tree import module_of
 from engrain.search.terms import hashed
+
+_SCANS = 50
+"""Sorting the names costs about as much as looking through them all this many times."""
 
 
 class NameIndex:
     """A file goes by the name of its module."""
 
     def __init__(self, graph: CodeGraph) -> None:
-        self._graph = graph
+        self._graph, self._asked = graph, 0
 
     def named(self, name: str) -> list[int]:
-        order, keys = self._sorted
         key = np.uint64(hashed(name))
-        found: list[int] = order[keys.searchsorted(key) : keys.searchsorted(key, "right")].tolist()
-        return sorted(found)
+        self._asked += 1
+        if self._asked <= _SCANS:
+            return sorted(np.flatnonzero(self._keys == key).tolist())
+        order, keys = self._sorted
+        return sorted(order[keys.searchsorted(key) : keys.searchsorted(key, "right")].tolist())
 
     def holding(self, text: str) -> tuple[Ints, Ints]:
         """Whatever the case: the nodes whose name is the text, and all whose name contains it."""
@@ -40,24 +47,37 @@ class NameIndex:
 
     def warm(self) -> None:
         _ = self._sorted, self._folded
+        self._asked = _SCANS
+
+    @cached_property
+    def _keys(self) -> Ints:
+        def keys_in(file: int) -> bytes:
+            own = hashed(self._stem(file)).to_bytes(8, sys.byteorder)
+            return own + self._graph.extractions[file].last_keys[8:]
+
+        return np.frombuffer(self._graph.columns.joined("last keys", keys_in).data, np.uint64)
 
     @cached_property
     def _sorted(self) -> tuple[Ints, Ints]:
-        graph = self._graph
-        keys = np.frombuffer(bytearray().join(e.last_keys for e in graph.extractions), np.uint64)
-        keys[graph.first_nodes[:-1]] = [_stem(path)[0] for path in graph.paths]
-        order = np.argsort(keys)
-        return order, keys[order]
+        order = np.argsort(self._keys)
+        return order, self._keys[order]
 
     @cached_property
     def _folded(self) -> tuple[bytes, Ints]:
-        """Every name between two NULs, and where those are."""
-        files = zip(self._graph.paths, self._graph.extractions, strict=True)
-        names = b"\0".join([b"", *(_stem(path)[1] + own.last_names for path, own in files), b""])
-        return names, np.flatnonzero(np.frombuffer(names, np.uint8) == 0)
+        """Every name after a NUL, and where those are, and then the end."""
 
+        def names_in(file: int) -> bytes:
+            own = self._stem(file).casefold().encode()
+            return b"\0" + own + self._graph.extractions[file].last_names
 
-@lru_cache(MANY_PATHS)
-def _stem(path: str) -> tuple[int, bytes]:
-    name = module_of(path).rpartition(".")[2]
-    return hashed(name), name.casefold().encode()
+        def sizes_in(file: int) -> bytes:
+            return array("I", [len(own) + 1 for own in names_in(file).split(b"\0")[1:]]).tobytes()
+
+        columns = self._graph.columns
+        sizes = np.frombuffer(columns.joined("name sizes", sizes_in).data, np.uint32)
+        places = np.zeros(len(sizes) + 1, int)
+        np.cumsum(sizes, out=places[1:])
+        return columns.joined("last names", names_in).data, places
+
+    def _stem(self, file: int) -> str:
+        return module_of(self._graph.paths[file]).rpartition(".")[2]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engrain.base.arrays import Floats, Mask
+from engrain.base.arrays import Floats, Mask, run_starts
 from engrain.code.extraction import KINDS, Traits
 from engrain.code.graph import CodeGraph
 
@@ -38,7 +38,8 @@ class Priors(NamedTuple):
         is_test = code.in_tests | (measures["traits"] & Traits.TEST > 0)
         is_test |= is_test[code.parents] & (code.parents >= 0)
         users, used = code.file_of[links.source], code.file_of[links.target]
-        pairs = np.unique((used * files + users)[users != used])
+        pairs = np.sort((used * files + users)[users != used])
+        pairs = pairs[run_starts(pairs)]
         of_files = (1 + np.bincount(pairs // max(files, 1), minlength=files)) ** USING_FILES
         of_files *= (
             20 + np.bincount(code.file_of, code.words.bodies.lengths, files)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pkgutil
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 from functools import cache
 
@@ -49,7 +49,7 @@ def manifests_of(language: Language, manifests: Mapping[str, str]) -> dict[str, 
 
 
 class Project:
-    """The files of one family of languages."""
+    """The layout of one family of languages. It holds while paths and declarations do."""
 
     def __init__(
         self, kin: str, files: Mapping[str, Extraction], manifests: Mapping[str, str]
@@ -60,7 +60,6 @@ class Project:
             for path, extraction in files.items()
             if (own := language_of(path)) and own.kin == kin
         }
-        self.interface = cache(lambda path: files[path].interface())
         self.is_test = cache(is_test)
         resolver = cache(
             lambda: resolver_of(language)(self.files, manifests_of(language, manifests))
@@ -81,7 +80,8 @@ class Project:
 
 
 class ProjectView:
-    def __init__(self, project: Project, path: str) -> None:
+    def __init__(self, project: Project, interface: Callable[[str], Interface], path: str) -> None:
+        self._interface = interface
         self._project, self.is_test = project, project.is_test
         self._sees_tests = project.is_test(path)
         self._read: dict[str, set[str]] = defaultdict(set)
@@ -115,7 +115,7 @@ class ProjectView:
 
     def _reading(self, path: str, name: str) -> Interface:
         self._read[path].add(name)
-        return self._project.interface(path)
+        return self._interface(path)
 
     def module(self, importer: str, module: str) -> str | None:
         found = self._modules[importer, module] = self._project.resolve(importer, module)

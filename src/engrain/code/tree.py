@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ import numpy as np
 
 from engrain.base.arrays import Floats, Ints, Mask, ranges
 from engrain.code.cache import Index
-from engrain.code.extraction import Symbol
+from engrain.code.columns import Columns
+from engrain.code.extraction import Extraction, Symbol
 from engrain.code.testfiles import is_test
 from engrain.search.bags import Bags
 from engrain.search.lexical import LexicalIndex
@@ -18,13 +19,8 @@ from engrain.search.terms import hashed
 
 LENGTH_PENALTY = 0.75
 
-MANY_PATHS = 200_000
-"""What follows from a path alone is remembered for this many, since each update needs it again."""
-
 _MEASURES = np.dtype([("characters", "u4"), ("branches", "u4"), ("traits", "u4")])
 _LABEL_TOKENS = 15
-
-_is_test = lru_cache(MANY_PATHS)(is_test)
 
 
 class Words(NamedTuple):
@@ -37,23 +33,46 @@ class Words(NamedTuple):
 class Tree:
     """Nodes are numbered by path and then in source order, each file before its symbols."""
 
-    def __init__(self, index: Index, before: Tree | None, *, of_documents: bool) -> None:
-        """Whatever word indexes `before` has built are carried over, for the files in common."""
-        entries = {
-            path: entry
-            for path, entry in index.entries.items()
-            if not entry.failure and (entry.links is None) == of_documents
-        }
-        self.paths = list(entries)
-        self.extractions = [index.extractions[entry.digest] for entry in entries.values()]
-        sizes = [len(extraction) for extraction in self.extractions]
-        self.first_nodes: Ints = np.cumsum([0, *sizes])
-        self.file_of: Ints = np.repeat(np.arange(len(sizes)), sizes)
+    def __init__(
+        self, index: Index, before: Tree | None, edited: list[str] | None, *, of_documents: bool
+    ) -> None:
+        """What `before` has derived is carried over, for the files that have not changed."""
+        self.paths: list[str]
+        self.files: dict[str, int]
+        self.extractions: list[Extraction]
+        self._suspects: Sequence[int]
+        if before and edited is not None:
+            self.paths, self.files = before.paths, before.files
+            self._suspects = [self.files[path] for path in edited if path in self.files]
+            self._namesakes: Ints = np.arange(len(self.paths))
+            self.extractions = before.extractions.copy()
+            for file in self._suspects:
+                self.extractions[file] = index.extractions[index.entries[self.paths[file]].digest]
+        else:
+            entries = {
+                path: entry
+                for path, entry in index.entries.items()
+                if not entry.failure and (entry.links is None) == of_documents
+            }
+            self.paths, self._suspects = list(entries), range(len(entries))
+            self.files = {path: file for file, path in enumerate(entries)}
+            known = before.files if before else {}
+            self._namesakes = np.array([known.get(path, -1) for path in entries], int)
+            self.extractions = [index.extractions[entry.digest] for entry in entries.values()]
         extractions = self.extractions
+        origins = self._origins(extractions, before.extractions if before else ())
+        self.columns: Columns = Columns(origins, before.columns if before else None)
+        kinds = self.columns.joined("kinds", lambda file: extractions[file].kinds)
+        self.kinds: Ints = np.frombuffer(kinds.data, np.uint8)
+        """Indexes into `KINDS`."""
+        self.first_nodes: Ints = kinds.starts
+        self.file_of: Ints = np.repeat(np.arange(len(extractions)), np.diff(kinds.starts))
         self.symbols_in = lru_cache(4096)(lambda file: extractions[file].symbols())
         self.lines_of = lru_cache(256)(lambda file: extractions[file].lines())
-        if before and "words" in vars(before):
-            self.words = self._words_since(before)
+        self._earlier_nodes: Ints = before.first_nodes if before else np.zeros(1, int)
+        self._earlier_words: Words | None = None
+        if before and (before._earlier_words or "words" in vars(before)):
+            self._earlier_words = before.words
 
     def __len__(self) -> int:
         return len(self.file_of)
@@ -87,9 +106,10 @@ class Tree:
         terms = np.frombuffer(bags.terms, np.uint64, size, 8 * start)
         return terms, np.frombuffer(bags.counts, np.uint8, size, start)
 
-    @cached_property
-    def files(self) -> dict[str, int]:
-        return {path: file for file, path in enumerate(self.paths)}
+    def files_where(self, name: str, test: Callable[[str], object]) -> Mask:
+        """Which files' paths pass a test. The answers are kept under its name."""
+        answers = self.columns.joined(name, lambda file: bytes([bool(test(self.paths[file]))]))
+        return np.frombuffer(answers.data, bool)
 
     @cached_property
     def by_content(self) -> dict[str, list[int]]:
@@ -101,7 +121,7 @@ class Tree:
     @cached_property
     def keys(self) -> Ints:
         """The hash of each node's name."""
-        return np.frombuffer(b"".join(own.keys for own in self.extractions), np.uint64)
+        return np.frombuffer(self._joined("keys"), np.uint64)
 
     def called(self, name: str) -> list[int]:
         """The nodes that have this whole name, in any file."""
@@ -110,7 +130,7 @@ class Tree:
 
     @cached_property
     def measures(self) -> np.ndarray:
-        return np.frombuffer(b"".join(own.measures for own in self.extractions), _MEASURES)
+        return np.frombuffer(self._joined("measures"), _MEASURES)
 
     @cached_property
     def tokens(self) -> Floats:
@@ -127,42 +147,50 @@ class Tree:
     @cached_property
     def parents(self) -> Ints:
         """The node that contains each node, or -1 for a file."""
-        local = np.frombuffer(b"".join(found.parents for found in self.extractions), np.int32)
+        local = np.frombuffer(self._joined("parents"), np.int32)
         return np.where(local < 0, -1, local + self.first_nodes[self.file_of])
 
     @cached_property
     def in_tests(self) -> Mask:
-        return np.array(list(map(_is_test, self.paths)), bool)[self.file_of]
-
-    @cached_property
-    def kinds(self) -> Ints:
-        """Indexes into `KINDS`."""
-        return np.frombuffer(b"".join(own.kinds for own in self.extractions), np.uint8)
+        return self.files_where("tests", is_test)[self.file_of]
 
     @cached_property
     def words(self) -> Words:
-        return Words(*map(_indexed, self._bags(range(len(self.paths)))))
-
-    def _words_since(self, before: Tree) -> Words:
-        old = {path: file for file, path in enumerate(before.paths)}
-        files, fresh = np.full(len(old), -1), []
-        for file, (path, extraction) in enumerate(zip(self.paths, self.extractions, strict=True)):
-            if path in old and before.extractions[old[path]] is extraction:
-                files[old[path]] = file
-            else:
-                fresh.append(file)
-        shifts = self.first_nodes[files] - before.first_nodes[:-1]
-        nodes = np.arange(len(before)) + shifts[before.file_of]
-        nodes[files[before.file_of] < 0] = -1
-        new_files = np.array(fresh, int)
-        new_nodes = ranges(self.first_nodes[new_files], self.first_nodes[new_files + 1])[0]
-        names, bodies, file_names, folders = self._bags(fresh)
+        if (earlier := self._earlier_words) is None:
+            return Words(*map(_indexed, self._bags(range(len(self.paths)))))
+        origins, nodes = self.columns.origins, self._renumbering()
+        files, fresh = np.full(len(earlier.folders), -1), np.flatnonzero(origins < 0)
+        if not len(fresh) and len(files) == len(origins):
+            return earlier
+        files[origins[origins >= 0]] = np.flatnonzero(origins >= 0)
+        new_nodes = ranges(self.first_nodes[fresh], self.first_nodes[fresh + 1])[0]
+        names, bodies, file_names, folders = self._bags(fresh.tolist())
         return Words(
-            before.words.names.revised(nodes, len(self), names, new_nodes),
-            before.words.bodies.revised(nodes, len(self), bodies, new_nodes),
-            before.words.file_names.revised(files, len(self.paths), file_names, new_files),
-            before.words.folders.revised(files, len(self.paths), folders, new_files),
+            earlier.names.revised(nodes, len(self), names, new_nodes),
+            earlier.bodies.revised(nodes, len(self), bodies, new_nodes),
+            earlier.file_names.revised(files, len(self.paths), file_names, fresh),
+            earlier.folders.revised(files, len(self.paths), folders, fresh),
         )
+
+    def _joined(self, field: str) -> bytes:
+        return self.columns.joined(field, lambda file: getattr(self.extractions[file], field)).data
+
+    def _origins(self, parts: Sequence[object], earlier: Sequence[object]) -> Ints:
+        """Each file's number in the tree before, or -1 if it had not this very part there."""
+        origins = self._namesakes.copy()
+        for file in self._suspects:
+            if (origin := origins.item(file)) >= 0 and parts[file] is not earlier[origin]:
+                origins[file] = -1
+        return origins
+
+    def _renumbering(self) -> Ints:
+        """For each node of the tree before, its number here, or -1 if its file has changed."""
+        nodes = np.full(self._earlier_nodes[-1], -1)
+        for start, end, origin in self.columns.runs():
+            if origin >= 0:
+                own = np.arange(self.first_nodes[start], self.first_nodes[end])
+                nodes[self._earlier_nodes[origin] :][: len(own)] = own
+        return nodes
 
     def _bags(self, files: Sequence[int]) -> tuple[Bags, Bags, Bags, Bags]:
         modules = [module_of(self.paths[file]).rpartition(".") for file in files]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from engrain.base.arrays import Ints
+from engrain.base.arrays import Ints, grouped
 from engrain.code.extraction import Traits
 from engrain.code.graph import CodeGraph
 from engrain.code.languages import language_of
@@ -39,8 +38,7 @@ class _Index:
     """The positions in an array of each node."""
 
     def __init__(self, nodes: Ints, size: int) -> None:
-        self._order = np.argsort(nodes, kind="stable")
-        self._starts = nodes[self._order].searchsorted(np.arange(size + 1))
+        self._order, self._starts = grouped(nodes, size)
 
     def __getitem__(self, node: int) -> Ints:
         return self._order[self._starts[node] : self._starts[node + 1]]
@@ -60,10 +58,10 @@ class Uses:
 
     def lines(self, edge: Edge) -> list[int]:
         file = int(self.graph.file_of[edge.source])
-        return self._lines_in(file)[edge.number - int(self._first_edges[file])]
+        return self._lines_in(file)[edge.number - int(self.graph.first_edges[file])]
 
     def members(self, node: int) -> list[int]:
-        members: list[int] = self._by_parent[node].tolist()
+        members: list[int] = self._by_parent[node + 1].tolist()
         return members
 
     def with_members(self, node: int) -> list[int]:
@@ -144,8 +142,7 @@ class Uses:
         ]
 
     def warm(self) -> None:
-        _ = self._by_source, self._by_target, self._by_parent, self._first_edges
-        __ = self._steps, self._loose_keys
+        _ = self._by_source, self._by_target, self._by_parent, self._steps, self._loose_keys
 
     def _has(self, node: int, trait: Traits) -> bool:
         return bool(self.graph.symbol(node).traits & trait.value)
@@ -161,32 +158,29 @@ class Uses:
         ]
 
     def _closure(self, node: int, relation: Relation, *, upwards: bool) -> list[int]:
-        steps, found, seen = self._steps[relation][upwards], [node], {node}
+        (index, ends), found, seen = self._steps[relation][upwards], [node], {node}
         for own in found:
-            fresh = [other for other in steps.get(own, ()) if other not in seen]
+            fresh = [other for other in ends[index[own]].tolist() if other not in seen]
             seen.update(fresh)
             found += fresh
         return found[1:]
 
     @cached_property
-    def _steps(self) -> dict[Relation, tuple[dict[int, list[int]], dict[int, list[int]]]]:
-        links, steps = self.graph.links, {}
+    def _steps(self) -> dict[Relation, list[tuple[_Index, Ints]]]:
+        """Downwards and then upwards: the edges by where they start, and where each ends."""
+        links, size, steps = self.graph.links, len(self.graph), {}
         for relation in (Relation.OVERRIDES, Relation.INHERITS):
-            down, up, own = defaultdict(list), defaultdict(list), links.relation == relation
-            for heir, base in zip(
-                links.source[own].tolist(), links.target[own].tolist(), strict=True
-            ):
-                down[base].append(heir)
-                up[heir].append(base)
-            steps[relation] = dict(down), dict(up)
+            own = np.flatnonzero(links.relation == relation.value)
+            heirs, bases = links.source[own], links.target[own]
+            steps[relation] = [(_Index(bases, size), heirs), (_Index(heirs, size), bases)]
         return steps
 
     @cached_property
     def _loose_keys(self) -> tuple[Ints, Ints]:
         """The hash of each name that a file calls without an edge, in order, and that file."""
-        links = self.graph.file_links
-        keys = np.frombuffer(b"".join(own.loose_keys for own in links), np.uint64)
-        files = np.repeat(np.arange(len(links)), [len(own.loose_keys) // 8 for own in links])
+        joined = self.graph.of_links("loose_keys")
+        keys = np.frombuffer(joined.data, np.uint64)
+        files = np.repeat(np.arange(len(self.graph.paths)), np.diff(joined.starts) // 8)
         order = np.argsort(keys)
         return keys[order], files[order]
 
@@ -200,11 +194,7 @@ class Uses:
 
     @cached_property
     def _by_parent(self) -> _Index:
-        return _Index(self.graph.parents, len(self.graph))
-
-    @cached_property
-    def _first_edges(self) -> Ints:
-        return np.cumsum([0, *(len(links.relations) for links in self.graph.file_links)])
+        return _Index(self.graph.parents + 1, len(self.graph) + 1)
 
 
 @lru_cache(100_000)

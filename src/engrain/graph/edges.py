@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from engrain.base.arrays import Floats, Ints, Mask, ranges
+from engrain.base.arrays import Floats, Ints, Mask, grouped, ranges
 
 
 class Edges(NamedTuple):
@@ -44,13 +44,12 @@ class Adjacency:
     def __init__(
         self, size: int, source: Ints, target: Ints, relation: Ints, strength: Floats
     ) -> None:
-        start = np.concatenate([source, target])
-        order = np.argsort(start, kind="stable")
-        self._offsets = np.concatenate([[0], np.cumsum(np.bincount(start, minlength=size))])
-        self._target = np.concatenate([target, source])[order]
-        self._step = np.concatenate([2 * relation, 2 * relation + 1])[order]
-        self._strength = np.concatenate([strength, strength])[order]
+        self._order, self._offsets = grouped(np.concatenate([source, target]), size)
+        self._target, self._strength = np.concatenate([target, source]), strength
+        self._step = np.concatenate([2 * relation, 2 * relation + 1])
 
     def edges_from(self, nodes: Ints) -> Edges:
-        found, owner = ranges(self._offsets[nodes], self._offsets[nodes + 1])
-        return Edges(nodes[owner], self._target[found], self._step[found], self._strength[found])
+        places, owner = ranges(self._offsets[nodes], self._offsets[nodes + 1])
+        found = self._order[places]
+        strength = self._strength.take(found, mode="wrap")  # the same both ways
+        return Edges(nodes[owner], self._target[found], self._step[found], strength)

@@ -36,10 +36,10 @@ class Candidates:
 
     def with_id(self, symbol: str) -> int | None:
         path, name = parts_of(symbol)
-        return None if (file := self._files.get(path)) is None else self._in_file(file, name)
+        return None if (file := self._graph.files.get(path)) is None else self._in_file(file, name)
 
     def first_node(self, path: str) -> int:
-        return self._first_nodes[self._files[path]]
+        return self._first_nodes[self._graph.files[path]]
 
     def namesakes(self, anchor: Anchor, most: int) -> list[int]:
         """Those with its last name; if too many, with its whole name; then in its folder, or in
@@ -111,10 +111,6 @@ class Candidates:
 
     def _in_language(self, nodes: Ints, path: str) -> list[int]:
         return [node for node in nodes.tolist() if _kin(self._graph.path(node)) == _kin(path)]
-
-    @cached_property
-    def _files(self) -> dict[str, int]:
-        return {path: file for file, path in enumerate(self._graph.paths)}
 
     @cached_property
     def _first_nodes(self) -> list[int]:

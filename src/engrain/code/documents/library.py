@@ -27,13 +27,20 @@ _AT_LINE = re.compile(r"(.+?):([0-9]{1,9})(?:-[0-9]+)?")
 
 
 class Library(Tree):
-    def __init__(self, index: Index, uses: Uses, lookup: Lookup, before: Library | None) -> None:
-        super().__init__(index, before, of_documents=True)
+    def __init__(
+        self,
+        index: Index,
+        uses: Uses,
+        lookup: Lookup,
+        before: Library | None,
+        edited: list[str] | None,
+    ) -> None:
+        super().__init__(index, before, edited, of_documents=True)
         self._lookup, self.links = lookup, Linking(self, uses, lookup.names)
 
     @cached_property
     def weights(self) -> Floats:
-        is_history = np.array([bool(_HISTORY.search(path)) for path in self.paths], bool)
+        is_history = self.files_where("history", _HISTORY.search)
         return np.where(is_history[self.file_of] | self.in_tests, HISTORY, 1)
 
     def under(self, node: int) -> range:
