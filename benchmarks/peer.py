@@ -1,7 +1,8 @@
 """Time the command beside codegraph, in one run: python benchmarks/peer.py SOURCE_TREE CODEGRAPH
 
 CODEGRAPH is the program from `npm install @colbymchenry/codegraph@1.6.1`. Each tool gets its own
-copy of the tree and a scratch home. They take turns, so that a busy spell falls on both.
+copy of the tree and a scratch home. They take turns, so that a busy spell falls on both. The cold
+index is compared in scale.py.
 """
 
 import argparse
@@ -9,7 +10,6 @@ import json
 import os
 import random
 import re
-import shutil
 import statistics
 import string
 import subprocess
@@ -57,10 +57,6 @@ class Tool:
             text=True,
             check=True,
         ).stdout
-
-    def cold_index(self, folder, *command):
-        shutil.rmtree(self.root / folder, ignore_errors=True)
-        return seconds(lambda: self.run(*command))
 
 
 class Mcp:
@@ -173,13 +169,15 @@ def contexts(symbols, hub, ours, theirs):
     compare("The same with no focus, 40 tied facts and the embedder", tasks[40:60])
 
 
-def edit_shown(root, path, search):
-    """From appending a function to a search that finds it."""
+def edit_shown(root, path, search, then=None):
+    """From appending a function to a search that finds it, and to the end of any further work."""
     name = "added" + "".join(random.choices(string.ascii_lowercase, k=12))
     line, start = (root / path).read_bytes().count(b"\n") + 3, time.perf_counter()
     with (root / path).open("a") as file:
         file.write(f"\n\ndef {name}():\n    pass\n")
     until(lambda: f"{path}:{line}" in search(name))
+    if then:
+        then()
     took = time.perf_counter() - start
     time.sleep(3)  # for whatever it does in the background
     return took
@@ -266,12 +264,8 @@ def main():
         program = Path(sys.executable).with_name("engrain")
         ours = Tool(program, copy_of(arguments.tree, scratch, "a").resolve())
         peer = Tool(arguments.codegraph.absolute(), copy_of(arguments.tree, scratch, "b"))
-        cold, theirs = in_turns(
-            rounds,
-            lambda _: ours.cold_index(".engrain", "index"),
-            lambda _: peer.cold_index(".codegraph", "init", "."),
-        )
-        report("Cold index", cold, "`codegraph init`", theirs)
+        cold = seconds(lambda: ours.run("index"))
+        peer.run("init", ".")
         ending.callback(ours.run, "daemon", "stop")
         report(
             "A restart, until it answers",

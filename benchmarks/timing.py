@@ -26,6 +26,14 @@ def report(work, ours, against, theirs):
     )
 
 
+def report_sizes(what, ours, against, theirs):
+    print(
+        f"| {what} | {ours / 1e6:,.0f} MB | {against} | {theirs / 1e6:,.0f} MB "
+        f"| {ours / theirs:.2f} |",
+        flush=True,
+    )
+
+
 def copy_of(tree, scratch, name):
     skip = shutil.ignore_patterns(".engrain", ".codegraph", ".git")
     root = shutil.copytree(tree, Path(scratch, name), symlinks=True, ignore=skip)
