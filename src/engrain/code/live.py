@@ -55,6 +55,8 @@ class LiveCodebase(Codebase):
         self._grace_ends = time.monotonic() + GRACE_SECONDS
         self._looked_at = self._look_seconds = 0.0
         self._settled, self._roused = threading.Event(), threading.Event()
+        self._idle = threading.Event()
+        self._idle.set()
         self._stopping = self._is_behind = False
         self._thread = threading.Thread(target=self._keep, name="keeper", daemon=True)
         self.watcher: Watcher | None = None
@@ -135,6 +137,10 @@ class LiveCodebase(Codebase):
         finally:
             self._updating.release()
 
+    def give_way(self) -> None:
+        """Wait while the thread is at work, which long work on another would slow many times."""
+        self._idle.wait()
+
     def stop(self) -> None:
         """End the thread. An update that is under way is abandoned."""
         self._stopping = True
@@ -180,6 +186,7 @@ class LiveCodebase(Codebase):
 
     def _guarded(self, paths: set[str] | None, watcher: Watcher | None = None) -> None:
         """Whatever goes wrong, the last good graph is still served, and the thread lives on."""
+        self._idle.clear()
         try:
             looked_at = self._looked_at
             if paths != set() and not self._stopping:
@@ -192,6 +199,8 @@ class LiveCodebase(Codebase):
             if not (self._stopping or isinstance(error, EngrainError)):
                 _log.exception("An update failed.")
             self.failure, self._is_behind = str(error) or type(error).__name__, False
+        finally:
+            self._idle.set()
 
     def _cover(self, watcher: Watcher) -> None:
         for _ in range(_COVERING_ROUNDS):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from engrain.base import checks
 from engrain.base.errors import EngrainError, logger
@@ -22,6 +23,8 @@ from engrain.memory.results import Memory, Page
 from engrain.memory.vantage import Vantage
 
 MAX_DEPTH = 100
+
+Part = TypeVar("Part")
 
 
 def export_graph(
@@ -67,8 +70,11 @@ def listed_formats(root: Path) -> list[str]:
     return [*(name for name in names if name != "json"), "json"]
 
 
-def refresh_exports(codebase: Codebase) -> None:
-    """`graph.json` says which code they all show, so it is written last."""
+def refresh_exports(codebase: Codebase, pause: Callable[[], None] = lambda: None) -> None:
+    """`graph.json` says which code they all show, so it is written last.
+
+    `pause` is called between the parts of a file.
+    """
     if not codebase.updated or not (code := codebase.current()):
         return
     checkout, contents = codebase.checkout, Contents(code)
@@ -85,13 +91,20 @@ def refresh_exports(codebase: Codebase) -> None:
             continue
         try:
             checkout.prepare()
-            (write_vault if chosen.is_vault else write_atomically)(target, chosen.written(contents))
+            parts = _paced(chosen.written(contents), pause)
+            (write_vault if chosen.is_vault else write_atomically)(target, parts)
             os.utime(target)
         except OSError as error:
             logger.warning("%s could not be written: %s.", target, error.strerror)
         except EngrainError as error:
             logger.warning("%s", error)
     codebase.rebuilt = False
+
+
+def _paced(parts: Iterable[Part], pause: Callable[[], None]) -> Iterator[Part]:
+    for part in parts:
+        yield part
+        pause()
 
 
 def _is_newer(export: Path, settings_file: Path) -> bool:

@@ -38,6 +38,9 @@ OPEN_STORES = 16
 SAVE_AFTER_SECONDS, SAVE_WITHIN_SECONDS = 1.5, 30
 """`graph.json` is written when edits pause, and now and then if they do not."""
 
+SAVE_SHARE = 0.2
+"""Where writing it is slow, it is put off so as to take no more of the time than this."""
+
 
 class HostedEngine(Engine):
     """An engine whose code graph belongs to a `Resident`."""
@@ -123,6 +126,7 @@ class Resident:
         self._opening, self._saving = threading.Lock(), threading.Lock()
         self._timer: threading.Timer | None = None
         self._unsaved_since: float | None = None
+        self._save_seconds = 0.0
 
     def engine(self, store: str | None, config: Config, token: str = "") -> HostedEngine:
         """Callers who name the same store, models and token share an engine."""
@@ -160,11 +164,13 @@ class Resident:
         """Whether the root has gone, or has become or ceased to be a git checkout."""
         return self._footing != self._footing_now()
 
-    def save(self) -> None:
+    def save(self, pause: Callable[[], None] = lambda: None) -> None:
         with self._saving:
             self._unsaved_since = None
             if self.code and not self.is_displaced:
-                refresh_exports(self.code)
+                start = time.thread_time()
+                refresh_exports(self.code, pause)
+                self._save_seconds = max(self._save_seconds, time.thread_time() - start)
 
     def close(self, drained: Callable[[], object] = lambda: None) -> None:
         """`drained` waits for the requests under way, once indexing has been told to stop."""
@@ -197,7 +203,8 @@ class Resident:
         if self._timer:
             self._timer.cancel()
         self._unsaved_since = since or time.monotonic()
-        self._timer = threading.Timer(SAVE_AFTER_SECONDS, self.save)
+        delay = max(SAVE_AFTER_SECONDS, self._save_seconds * (1 / SAVE_SHARE - 1))
+        self._timer = threading.Timer(delay, self.save, [self.code.give_way] if self.code else [])
         self._timer.daemon = True
         self._timer.start()
 
