@@ -127,7 +127,7 @@ class Extraction(Struct, array_like=True, frozen=True, gc=False):
         return _symbols(self.packed_symbols)
 
     def interface(self) -> Interface:
-        return _interface(self.packed_interface)
+        return _interface(zlib.decompress(self.packed_interface))
 
     def references(self) -> list[Reference]:
         return _references(zlib.decompress(self.packed_references))

@@ -72,7 +72,7 @@ class Extractor:
             error_line=_error_line(root),
             declared=declared,
             packed_symbols=encode(symbols),
-            packed_interface=encode(interface),
+            packed_interface=zlib.compress(encode(interface), 1),
             packed_references=zlib.compress(encode(references(outline, names, shapes, parsed)), 1),
             packed_source=zlib.compress(source, 1),
         )

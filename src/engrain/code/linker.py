@@ -10,8 +10,6 @@ from array import array
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from itertools import chain
-from typing import Any
 
 from msgspec import Struct
 from msgspec.msgpack import Decoder, encode
@@ -21,10 +19,10 @@ from engrain.code.languages import language_of
 from engrain.code.languages.language import Language
 from engrain.code.project_view import Basis, Project, ProjectView
 from engrain.code.targets import Targets, Use
-from engrain.graph.relations import Relation
+from engrain.graph.relations import Confidence, Relation
 from engrain.search.terms import hashed
 
-_MENTION = Relation.REFERENCES
+_MENTION = Relation.REFERENCES.value
 _STRONGER = (Relation.CALLS, Relation.INHERITS, Relation.IMPLEMENTS)
 
 Loose = dict[str, list[tuple[int, list[int]]]]
@@ -60,7 +58,7 @@ _key = lru_cache(50_000)(hashed)
 
 
 def symbol_key(path: str, name: str) -> int:
-    return hashed(f"/{path}") ^ hashed(name)
+    return _key(f"/{path}") ^ _key(name)
 
 
 class Linker:
@@ -96,13 +94,13 @@ class Linker:
         targets, loose = Targets(view, path, language), defaultdict(list)
         found: dict[tuple[int, int, int], tuple[int, list[int]]] = {}
 
-        @cache
-        def keyed(*use: Any) -> tuple[list[tuple[int, int, int]], str]:
-            edges, unlinked = targets.of(Use(*use))
-            return [(self._key(v.path, v.name), r, v.confidence) for r, v in edges], unlinked
-
+        known_uses: dict[Use, tuple[list[tuple[int, int, Confidence]], str]] = {}
         for symbol, relation, route, name, fallback, lines in self._files[path].references():
-            edges, unlinked = keyed(relation, route, name, fallback)
+            if (keyed := known_uses.get(use := (relation, route, name, fallback))) is None:
+                reached, unlinked = targets.of(use)
+                edges = [(self._key(v.path, v.name), r, v.confidence) for r, v in reached]
+                keyed = known_uses[use] = edges, unlinked
+            edges, unlinked = keyed
             if unlinked:
                 loose[unlinked].append((symbol, lines))
             for key, relation, confidence in edges:
@@ -111,16 +109,16 @@ class Linker:
                 else:
                     found[symbol, key, relation] = confidence, lines
         # A mention adds nothing to a stronger edge, nor to the symbol itself.
-        of_path, names = hashed(f"/{path}"), array("Q", self._files[path].keys)
-        idle = [(symbol, key) for symbol, key, relation in found if relation in _STRONGER]
-        for symbol, key in chain(idle, enumerate(of_path ^ name for name in names)):
-            found.pop((symbol, key, _MENTION), None)
+        of_path, names = _key(f"/{path}"), array("Q", self._files[path].keys)
+        for symbol, key, relation in list(found):
+            if relation in _STRONGER or key == of_path ^ names[symbol]:
+                found.pop((symbol, key, _MENTION), None)
         return Links(
             sources=array("i", (edge[0] for edge in found)).tobytes(),
             targets=array("Q", (edge[1] for edge in found)).tobytes(),
             relations=bytes(edge[2] for edge in found),
             confidences=bytes(confidence for confidence, _ in found.values()),
-            packed_lines=encode([sorted(set(lines)) for _, lines in found.values()]),
+            packed_lines=encode([sorted(set(at)) if at[1:] else at for _, at in found.values()]),
             loose_keys=array("Q", (_key(name.lstrip(".")) for name in loose)).tobytes(),
             packed_loose=encode(loose),
             marks=view.marks(),

@@ -85,13 +85,16 @@ class ProjectView:
         self._project, self.is_test = project, project.is_test
         self._sees_tests = project.is_test(path)
         self._read: dict[str, set[str]] = defaultdict(set)
+        self._shapes: dict[tuple[str, str], Shape] = {}
         self._modules: dict[tuple[str, str], str | None] = {}
         self._names: dict[tuple[str, str], list[Holder]] = {}
         self._packages: dict[str, bool] = {}
 
     def shape(self, path: str, name: str) -> Shape:
         """Its members must be read through `member` or `members`, which record the key."""
-        return self._reading(path, name).shapes[name]
+        if (found := self._shapes.get((path, name))) is None:
+            found = self._shapes[path, name] = self._reading(path, name).shapes[name]
+        return found
 
     def has(self, path: str, shape: str) -> bool:
         return shape in self._reading(path, shape).shapes

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from engrain.code import registry, routes
 from engrain.code.follower import Follower
 from engrain.code.languages.language import Language
@@ -16,14 +14,10 @@ _METHODS = ("function", "property")
 
 Edges = list[tuple[int, Value]]  # each a relation and its target
 
+Use = tuple[int, Route, str, Route]
+"""A `Reference` less its place, on which its targets do not depend."""
 
-class Use(NamedTuple):
-    """A `Reference` less its place, on which its targets do not depend."""
-
-    relation: int
-    route: Route
-    name: str
-    fallback: Route
+_CALLS, _REFERENCES = Relation.CALLS, Relation.REFERENCES  # an enum's members are slow to read
 
 
 class Targets:
@@ -34,33 +28,34 @@ class Targets:
 
     def of(self, use: Use) -> tuple[Edges, str]:
         """Also the name under which it is counted, if it is a call that could not be linked."""
-        relation, value = use.relation, self._follower.follow(self._path, use.route)
-        if relation == Relation.CALLS:
+        relation, route, name, _ = use
+        value = self._follower.follow(self._path, route)
+        if relation == _CALLS:
             return self._called(use, value)
-        if relation == Relation.REFERENCES:
-            if use.name:
+        if relation == _REFERENCES:
+            if name:
                 return self._read(use, value)
-            found = self._mentioned(use.route, value)
+            found = self._mentioned(route, value)
         elif relation == Relation.IMPORTS:
-            found = self._imported(use.route, value)
+            found = self._imported(route, value)
             return [(relation, v) for v in found if v.form == Form.MODULE or _is_symbol(v)], ""
         elif relation == Relation.OVERRIDES:
-            found = self._overridden(self._follower.held(value), use.name)
+            found = self._overridden(self._follower.held(value), name)
         elif relation == Relation.IMPLEMENTS:
             found = self._implemented(value)
         else:
             found = [self._classes.as_class(value)]
-            is_interface = self._view.shape(self._path, use.name).kind == "interface"
+            is_interface = self._view.shape(self._path, name).kind == "interface"
             if self._follower.kind(found[0]) == "interface" and not is_interface:
                 relation = Relation.IMPLEMENTS
         return [(relation, target) for target in found if _is_symbol(target)], ""
 
     def _called(self, use: Use, value: Value) -> tuple[Edges, str]:
-        follower = self._follower
+        follower, (_, route, name, fallback) = self._follower, use
         callee = follower.invoked(value) if value.path else value
-        if use.fallback and not value.path:
-            guess = follower.follow(self._path, use.fallback)
-            if follower.kind(guess) in _METHODS and self._may_receive(use, guess):
+        if fallback and not value.path:
+            guess = follower.follow(self._path, fallback)
+            if follower.kind(guess) in _METHODS and self._may_receive(route, name, guess):
                 callee = guess.doubted()
         edges: Edges = []
         if callee is not value and _is_symbol(value):
@@ -70,18 +65,18 @@ class Targets:
                 callee = value
         if callee.form == Form.SHAPE:
             return edges + _calls(callee), ""
-        is_outside = use.name[:1] == "." and self._is_outside(use.route[:-1])
-        return edges, use.name[is_outside:]
+        is_outside = name[:1] == "." and self._is_outside(route[:-1])
+        return edges, name[is_outside:]
 
-    def _may_receive(self, call: Use, method: Value) -> bool:
+    def _may_receive(self, route: Route, name: str, method: Value) -> bool:
         """An extension of a project's class is not called on what is known to be something else."""
         follower, block = self._follower, f"<+{method.name.rpartition('.')[0]}"
-        if call.name[:1] != "." or not self._view.has(method.path, block):
+        if name[:1] != "." or not self._view.has(method.path, block):
             return True
         extended = follower.held(Value(Form.SHAPE, method.path, block))
         if extended.name == block:  # a type from outside
             return True
-        receiver = follower.held(follower.follow(self._path, call.route[:-1]))
+        receiver = follower.held(follower.follow(self._path, route[:-1]))
         if receiver.containers or receiver.form not in (Form.SHAPE, Form.INSTANCE):
             return receiver is UNKNOWN
         return any(ancestor[1:3] == extended[1:3] for ancestor in self._classes.lineage(receiver))
@@ -93,9 +88,10 @@ class Targets:
         return routes.CALL not in self._view.shape(value.path, value.name).yields[-2:]
 
     def _read(self, use: Use, value: Value) -> tuple[Edges, str]:
+        _, _, name, _ = use
         if self._follower.kind(value) in _METHODS:
             return _calls(value), ""
-        if not value.path and use.name[0] == ".":
+        if not value.path and name[0] == ".":
             return self._called(use, value)
         return [(Relation.REFERENCES, value)] if _is_symbol(value) else [], ""
 
@@ -146,6 +142,8 @@ class Targets:
 
 
 def _calls(callee: Value) -> Edges:
+    if not callee.rivals:
+        return [(_CALLS, callee)] if _is_symbol(callee) else []
     found = [callee, *(rival.doubted(Confidence.AMBIGUOUS) for rival in callee.rivals)]
     return [(Relation.CALLS, target) for target in found if _is_symbol(target)]
 

@@ -148,7 +148,10 @@ class Tree:
     def parents(self) -> Ints:
         """The node that contains each node, or -1 for a file."""
         local = np.frombuffer(self._joined("parents"), np.int32)
-        return np.where(local < 0, -1, local + self.first_nodes[self.file_of])
+        parents: Ints = np.repeat(self.first_nodes[:-1], np.diff(self.first_nodes))
+        parents += local
+        parents[local < 0] = -1
+        return parents
 
     @cached_property
     def in_tests(self) -> Mask:

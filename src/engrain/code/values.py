@@ -30,7 +30,7 @@ class Value(NamedTuple):
     def doubted(self, confidence: Confidence = Confidence.INFERRED) -> Value:
         if confidence <= self.confidence or not self.path:  # only the project's own can be in doubt
             return self
-        return self._replace(confidence=confidence)
+        return Value(self.form, self.path, self.name, confidence, self.containers, self.rivals)
 
     def as_a(self, form: str) -> Value:
         return Value(form, self.path, self.name, self.confidence)

@@ -38,6 +38,7 @@ def main() -> None:
     write_frame(sys.stdout.buffer, b"")  # ready
     while (frame := read_frame(sys.stdin.buffer)) is not None:
         request = requests.decode(frame)
+        del frame  # it may be the whole project
         if isinstance(request, Load):
             linker = Linker(request.files, request.manifests)
             continue

@@ -40,7 +40,12 @@ Ticket = TypeVar("Ticket")
 Result = TypeVar("Result")
 _extractions: Decoder[list[Extraction | str]] = Decoder(list[Extraction | str])
 _links: Decoder[list[Links | str]] = Decoder(list[Links | str])
-_NO_BAGS = Bags.of([])
+_NOT_FOR_LINKING = {
+    **dict.fromkeys(("names", "bodies"), Bags.of([])),
+    **dict.fromkeys(
+        ("last_keys", "last_names", "measures", "packed_symbols", "packed_source"), b""
+    ),
+}
 
 
 class Workers:
@@ -66,12 +71,7 @@ class Workers:
     def link(
         self, paths: Sequence[str], files: Mapping[str, Extraction], manifests: dict[str, str]
     ) -> Iterator[tuple[str, Links | str]]:
-        lean = {
-            path: replace(
-                own, names=_NO_BAGS, bodies=_NO_BAGS, packed_symbols=b"", packed_source=b""
-            )
-            for path, own in files.items()
-        }
+        lean = {path: replace(own, **_NOT_FOR_LINKING) for path, own in files.items()}
         tasks = ((path, Link(path)) for path in paths)
         return self._run(tasks, len(paths), _links, encode(Load(lean, manifests)))
 

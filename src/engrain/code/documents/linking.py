@@ -13,6 +13,7 @@ from typing import NamedTuple
 from msgspec.msgpack import Decoder
 
 from engrain.code.documents.mentions import Marking, Mention, key_of, split_place
+from engrain.code.extraction import KINDS
 from engrain.code.graph import CodeGraph
 from engrain.code.names import NameIndex
 from engrain.code.tree import Tree, module_of
@@ -40,6 +41,7 @@ class _Candidate(NamedTuple):
     node: int
     module: str  # with a dot at each end
     name: str
+    dotted: str  # the two together
     is_plain: bool
     """Whether an everyday word in backticks may mean it."""
 
@@ -48,6 +50,7 @@ class Linking:
     def __init__(self, documents: Tree, uses: Uses, names: NameIndex) -> None:
         self._documents, self._graph, self._uses, self._names = documents, uses.graph, uses, names
         self._candidates: dict[str, list[_Candidate]] = {}
+        self._endings: dict[str, list[str]] = {}
         self._targets: dict[Mention, Target | None] = {}
 
     def of_section(self, section: int) -> list[Link]:
@@ -81,7 +84,7 @@ class Linking:
             if target and not (target.is_document and documents.file_of[target.node] == file):
                 link = Link(first + number, target, lines, mention.marking == Marking.DECLARED)
                 key = link.section, target.node, target.is_document
-                found[key] = _merged(link, found.get(key, link))
+                found[key] = _merged(link, found[key]) if key in found else link
         return list(found.values())
 
     def _by_path(self, spelling: str, folder: str) -> Target | None:
@@ -90,8 +93,10 @@ class Linking:
         exact = (posixpath.normpath(posixpath.join(own, path)).lstrip("/") for own in (folder, ""))
         found, confidence = [own for own in exact if own in known][:1], Confidence.EXTRACTED
         if not found:
-            found = [own for own in known if own.endswith(f"/{path}")]
-            confidence = Confidence.INFERRED
+            if path not in self._endings:
+                ending = f"/{path}"
+                self._endings[path] = [own for own in known if own.endswith(ending)]
+            found, confidence = self._endings[path], Confidence.INFERRED
         if len(found) != 1:
             return None
         tree, file = known[found[0]]
@@ -117,8 +122,13 @@ class Linking:
         module, _, owner = within.partition(" ")
         for prefix in dict.fromkeys([f"{module}.{owner}".strip("."), module, owner, ""]):
             if "." in (name := f"{prefix}.{spelling}" if prefix else spelling):
-                yield [own.node for own in candidates if _is_called(own, name)]
-                yield [own.node for own in candidates if _is_exported_as(own, name)]
+                ending = f".{name}"
+                yield [own.node for own in candidates if own.dotted.endswith(ending)]
+                yield [
+                    own.node
+                    for own in candidates
+                    if name.endswith(own.name) and _is_exported_as(own, name)
+                ]
         if "." in spelling:
             holder = self._by_name(Mention(spelling.rpartition(".")[0], Marking.SHAPED, within))
             for base in self._uses.ancestors(holder.node) if holder else ():
@@ -142,7 +152,8 @@ class Linking:
                     continue
                 symbol, module = graph.symbol(node), f".{module_of(graph.path(node))}."
                 is_plain = symbol.kind in ("class", "function", "type") or name.isupper()
-                found.append(_Candidate(node, module, symbol.name, is_plain))
+                dotted = (module + symbol.name).rstrip(".")
+                found.append(_Candidate(node, module, symbol.name, dotted, is_plain))
         return self._candidates[name]
 
     @cached_property
@@ -156,11 +167,7 @@ class Linking:
 
 
 def _is_function(graph: CodeGraph, node: int) -> bool:
-    return graph.symbol(node).kind in ("function", "method")
-
-
-def _is_called(candidate: _Candidate, name: str) -> bool:
-    return (candidate.module + candidate.name).rstrip(".").endswith(f".{name}")
+    return KINDS[graph.kinds.item(node)] in ("function", "method")
 
 
 def _is_exported_as(candidate: _Candidate, name: str) -> bool:

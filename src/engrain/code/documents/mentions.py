@@ -31,6 +31,7 @@ class Mention(NamedTuple):
 
 
 _SPAN = re.compile(
+    r"(?=[:{`])"  # this rules out most places at once
     r"(?:(?<![\w:]):(?P<role>[\w:-]{1,40}):|\{(?P<myst>[\w:-]{1,40})\})?"
     r"(?<!`)(?P<ticks>``?)(?P<text>[^`]{1,300})(?P=ticks)(?P<is_link>_?)"
 )
@@ -92,19 +93,22 @@ def _spellings(line: str) -> Iterator[tuple[str, Marking]]:
                 yield unquote(target), Marking.PATH
         line = _LINK.sub(" ", line)
     if "`" in line:
-        for span in _SPAN.finditer(line):
-            role, text = span["role"] or span["myst"], span["text"]
+        parts = _SPAN.split(line)  # the text between spans, and each span's five groups
+        for place in range(1, len(parts), 6):
+            role, myst, _, text, is_link = parts[place : place + 5]
+            role = role or myst
             target = text[text.rfind("<") + 1 : -1] if text.endswith(">") and " <" in text else text
             if role and _CODE_ROLES.fullmatch(role):
                 yield target.lstrip("~.!"), Marking.DECLARED
-            elif role or span["is_link"]:
+            elif role or is_link:
                 yield target, Marking.PATH
             else:
                 yield text.strip(), Marking.QUOTED
-        line = _SPAN.sub(" ", line)
+        line = " ".join(parts[::6])
     if _HINT.search(line) and not line.lstrip().startswith(".. _"):
-        for word in _WORD.findall(_ADDRESS.sub(" ", line)):
-            if _HINT.search(word):
+        line = _ADDRESS.sub(" ", line) if "@" in line or "://" in line else line
+        for word in _WORD.findall(line):
+            if not (word.isalpha() and word.islower()) and _HINT.search(word):
                 yield word.rstrip(".:-"), Marking.SHAPED
 
 

@@ -88,7 +88,9 @@ def read_document(markup: str, data: bytes) -> Extraction | str:
         declared=[],
         packed_symbols=encode(symbols),
         packed_interface=b"",
-        packed_references=zlib.compress(encode([(*own, at) for own, at in mentions.items()]), 1),
+        packed_references=zlib.compress(
+            encode([(*own, [*dict.fromkeys(at)]) for own, at in mentions.items()]), 1
+        ),
         packed_source=zlib.compress(text.encode(), 1),
         mentioned=array("Q", keys).tobytes(),
     )
