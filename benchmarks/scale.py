@@ -18,7 +18,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from peer import Tool, edit_shown, in_turns, over_the_socket, sampled, task_about, until
+from peer import Tool, edit_shown, in_turns, over_the_socket, sampled, task_about
 from timing import HEADING, copy_of, report, report_sizes, seconds
 
 from engrain import Config, Engine
@@ -26,8 +26,8 @@ from engrain.code.documents.markups import MARKUPS, reader_of
 
 ENGRAIN = Path(sys.executable).with_name("engrain")
 EXPORT = "graph.json"
-SAMPLE_SECONDS = 0.1
-_PAGE = os.sysconf("SC_PAGE_SIZE")
+SAMPLE_SECONDS = 0.2
+_PAGE, _TICKS = os.sysconf("SC_PAGE_SIZE"), os.sysconf("SC_CLK_TCK")
 
 
 class Cost(NamedTuple):
@@ -43,6 +43,18 @@ def resident(pid):
         lists = Path(f"/proc/{pid}/task").glob("*/children")
         return own + sum(resident(child) for path in lists for child in path.read_text().split())
     return 0
+
+
+def wait_until_idle(pid):
+    def ticks():
+        return sum(
+            map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13])
+        )
+
+    earlier = -_TICKS
+    while (now := ticks()) - earlier > _TICKS / 20:
+        earlier = now
+        time.sleep(2)
 
 
 def cold_index(tool, folder, *command):
@@ -142,9 +154,9 @@ def _watched(tool, symbols):
     tool.run("daemon", "start", "--watch")
     try:
         ask = over_the_socket(tool.root)
-        until(lambda: "graph_state: ready" in ask("query", text="warm"))
-        until(lambda: json.loads(tool.run("status", "--json"))["daemon"]["watches"])
-        time.sleep(10)  # it looks once more, and derives what questions need
+        pid = json.loads(tool.run("status", "--json"))["daemon"]["pid"]
+        wait_until_idle(pid)  # it loads the graph, places its watches, and derives its indexes
+        assert "graph_state: ready" in ask("query", text="warm")
 
         def edit(symbol, then=None):
             path = symbol["source_file"]
