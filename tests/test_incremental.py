@@ -158,6 +158,12 @@ def clean_build(root, files):
     return (root / ".engrain" / "graph.json").read_bytes(), status.skipped
 
 
+def answers(engine, word):
+    """These use each index that a snapshot carries over from the one before."""
+    found = [engine.query(text).text for text in (word, word[1:] or word, f"{word} main")]
+    return *found, engine.build_context(word).text
+
+
 def check_updates(scratch, editor, steps):
     """One checkout keeps its engine throughout, and the other gets a new one for each step."""
     kept, reopened, exported = scratch / "kept", scratch / "reopened", scratch / "graph.json"
@@ -174,6 +180,8 @@ def check_updates(scratch, editor, steps):
             assert (exported.read_bytes(), status.skipped) == expected, f"kept, at step {step}"
             with project(reopened) as another:
                 status = another.update().code
+                word = editor.random.choice(WORD.findall(b" ".join(editor.files.values()))).decode()
+                assert answers(engine, word) == answers(another, word), f"at step {step}"
             written = (reopened / ".engrain" / "graph.json").read_bytes()
             assert (written, status.skipped) == expected, f"reopened, at step {step}"
     assert (kept / ".engrain" / "graph.json").read_bytes() == expected[0]

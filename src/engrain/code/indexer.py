@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
 
-import numpy as np
 from msgspec.msgpack import encode
 from msgspec.structs import replace
 
@@ -99,9 +98,9 @@ class Indexer:
         ledger = dataclasses.replace(ledger, unsettled=frozenset(unsettled))
 
         manifests = sha256(encode(self._listing.manifests)).digest()
-        root, relinked = before.summary.content_root, []
-        if differing or manifests != before.summary.manifests:
-            root, code = ledger.content_root(manifests), ledger.code
+        is_other, relinked = differing or manifests != before.summary.manifests, []
+        if is_other:
+            code = ledger.code
             edited = {path: earlier.code[path] for path in differing if path in earlier.code}
             same_layout = (
                 manifests == before.summary.manifests
@@ -109,9 +108,11 @@ class Indexer:
                 and all(p in code and was.declared == code[p].declared for p, was in edited.items())
             )
             ledger = ledger if same_layout else dataclasses.replace(ledger, projects={})
-            doubted = {*differing, *ledger.unlinked, *_shaken(ledger.marks, code, edited)}
+            doubted = {*differing, *ledger.unlinked, *_shaken(earlier, code, edited)}
             relinked = self._link(entries, ledger, doubted, same_layout)
-            ledger = ledger.relinked(differing + relinked, entries)
+        touched = list(dict.fromkeys(touched + relinked))
+        ledger = ledger.completed(touched, entries)
+        root = ledger.content_root(manifests) if is_other else before.summary.content_root
 
         changes = Changes(
             added=len(new.keys() - old.keys()),
@@ -121,7 +122,7 @@ class Indexer:
             relinked=len(relinked),
         )
         index = Index(self._summary(root, manifests, ledger), entries, extractions)
-        return Outcome(index, ledger, changes, list(dict.fromkeys(touched + relinked)))
+        return Outcome(index, ledger, changes, touched)
 
     def _read_all(self, suspects: list[str], rescan: bool) -> int:
         parsed = 0
@@ -177,7 +178,7 @@ class Indexer:
             else:
                 skipped[path] = failure
         tables = dict(sorted(skipped.items())), dict(sorted(unread.items()))
-        return Summary(root, len(ledger.rows) + len(ledger.failures), manifests, *tables)
+        return Summary(root, len(ledger.paths), manifests, *tables)
 
     def _link(
         self, entries: dict[str, Entry], ledger: Ledger, doubted: set[str], same_layout: bool
@@ -209,7 +210,7 @@ def _digests(entries: dict[str, Entry], paths: list[str]) -> dict[str, bytes]:
 
 
 def _shaken(
-    linked: dict[str, bytes], files: dict[str, Extraction], edited: dict[str, Extraction]
+    ledger: Ledger, files: dict[str, Extraction], edited: dict[str, Extraction]
 ) -> set[str]:
     """The files whose links rest on a part that has changed. `edited` has the old extractions."""
     changed = marks_of(
@@ -219,11 +220,4 @@ def _shaken(
             if path not in files or was.packed_interface != files[path].packed_interface
         }
     )
-    if not changed:
-        return set()
-    marks = np.frombuffer(b"".join(linked.values()), np.uint32)
-    hits = np.flatnonzero(np.isin(marks, np.frombuffer(changed, np.uint32)))
-    if not len(hits):
-        return set()
-    ends, paths = np.fromiter(map(len, linked.values()), int).cumsum() // 4, list(linked)
-    return {paths[file] for file in np.unique(ends.searchsorted(hits, "right"))}
+    return ledger.resting_on(changed) if changed else set()

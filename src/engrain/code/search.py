@@ -84,6 +84,12 @@ class CodeFindings:
     def graph(self) -> Adjacency:
         return self.code.adjacency
 
+    @property
+    def has_matches(self) -> bool:
+        """Whether any of its words is in the code. This takes no pass over the symbols."""
+        terms = np.fromiter(self.wording.weights, np.uint64)
+        return any(index.frequencies(terms).any() for index in self.code.words)
+
     @cached_property
     def matching(self) -> Floats:
         """From 0 to 1, the match with the words alone, whatever a symbol's size or kind."""

@@ -49,8 +49,8 @@ def query(
             nodes = nodes[np.lexsort((nodes, -graph.popularity[nodes], graph.in_tests[nodes]))]
         mentions += [Mention(node, why) for node in nodes[: k - len(mentions)].tolist()]
     total = int(np.count_nonzero(is_named))
-    if not mentions or mentions[0].why != _EXACT:  # else its words would only add noise
-        findings = CodeFindings(code, text)
+    is_exact = bool(mentions) and mentions[0].why == _EXACT  # then its words would only add noise
+    if not is_exact and (findings := CodeFindings(code, text)).has_matches:
         relevance = findings.matching * allowed
         by_words = np.flatnonzero((relevance > NOISE * relevance.max(initial=0)) & ~is_named)
         leaders = by_words[best(relevance[by_words], k)][: k - len(mentions)].tolist()
@@ -63,7 +63,6 @@ def query(
         lambda mention: _line(graph, mention.node),
         uncounted=total - len(mentions),
     )
-    is_exact = bool(mentions) and mentions[0].why == _EXACT
     most = min(k, SECTIONS_BESIDE_SYMBOLS) if mentions else k
     sections = _sections(code, "" if is_exact else text, readable, most)
     fields = reply.fitted(graph, [section, sections])
