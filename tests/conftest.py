@@ -1,7 +1,7 @@
 import os
 import tempfile
 import uuid
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -80,3 +80,31 @@ def server(tmp_path_factory):
 @pytest.fixture
 def name():
     return f"n{uuid.uuid4().hex}"
+
+
+@pytest.fixture(scope="session")
+def _idle_workers():
+    yield (idle := [])
+    for workers in idle:
+        workers.close()
+
+
+@pytest.fixture(autouse=True)
+def warm_workers(request, monkeypatch, _idle_workers):
+    """Real parser processes, kept between builds as a daemon keeps them."""
+    from engrain.code.codebase import Codebase
+    from engrain.code.workers import Workers
+
+    @contextmanager
+    def at_hand(codebase):
+        try:
+            workers = _idle_workers.pop()
+        except IndexError:
+            workers = Workers()
+        try:
+            yield workers
+        finally:
+            _idle_workers.append(workers)
+
+    if request.path.name != "test_indexing.py":  # which is about those processes
+        monkeypatch.setattr(Codebase, "_at_hand", at_hand)
