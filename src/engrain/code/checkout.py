@@ -64,6 +64,9 @@ class Checkout:
         ignore = self.derived / ".gitignore"
         with suppress(FileExistsError), ignore.open("x") as file:
             file.write("*\n")
+        with suppress(OSError):  # a kill or a full disk may have left it empty
+            if ignore.is_file() and b"*" not in _head(ignore).splitlines():
+                ignore.write_text("*\n")
         status = ignore.stat()
         return f"{status.st_ino}:{status.st_ctime_ns}"
 
@@ -87,6 +90,11 @@ def default_root(start: Path) -> Path:
             "project. Run this in the project's folder, or name that folder with --root."
         )
     return root
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(16)
 
 
 def _is_too_wide(folder: Path) -> bool:
