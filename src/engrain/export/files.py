@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from engrain.base import checks
 from engrain.base.errors import EngrainError, logger
-from engrain.base.files import path_of, write_atomically, write_output
+from engrain.base.files import path_of, read_bytes, write_atomically, write_output
 from engrain.code import settings
 from engrain.code.codebase import Codebase
+from engrain.code.graph import CodeGraph
 from engrain.enrichment.citations import file_at
 from engrain.export import graph_json
 from engrain.export.contents import Contents, Stored
@@ -23,6 +25,7 @@ from engrain.memory.results import Memory, Page
 from engrain.memory.vantage import Vantage
 
 MAX_DEPTH = 100
+_STAMPS, _MAX_STAMPS_BYTES = "exports.stamps", 10_000
 
 Part = TypeVar("Part")
 
@@ -83,21 +86,24 @@ def refresh_exports(codebase: Codebase, pause: Callable[[], None] = lambda: None
     except EngrainError as error:
         listed = ["json"]
         logger.warning("%s", error)
-    marker = checkout.derived / graph_json.FILE
+    marker, record = checkout.derived / graph_json.FILE, checkout.derived / _STAMPS
     is_current = not codebase.rebuilt and graph_json.is_current(code.graph, marker)
+    known, stamps = _recorded(record) if is_current else [], []
     for chosen in map(FORMATS.__getitem__, listed):
         target = checkout.derived / chosen.file
-        if is_current and (target == marker or _is_newer(target, checkout.root / settings.FILE)):
-            continue
         try:
-            checkout.prepare()
-            parts = _paced(chosen.written(contents), pause)
-            (write_vault if chosen.is_vault else write_atomically)(target, parts)
-            os.utime(target)
+            if not target.exists() or _stamp(target, code.graph) not in known:
+                checkout.prepare()
+                write = write_vault if chosen.is_vault else write_atomically
+                write(target, _paced(chosen.written(contents), pause))
+            stamps.append(_stamp(target, code.graph))
         except OSError as error:
             logger.warning("%s could not be written: %s.", target, error.strerror)
         except EngrainError as error:
             logger.warning("%s", error)
+    if stamps != known:
+        with suppress(OSError):
+            write_atomically(record, stamps)
     codebase.rebuilt = False
 
 
@@ -107,9 +113,14 @@ def _paced(parts: Iterable[Part], pause: Callable[[], None]) -> Iterator[Part]:
         pause()
 
 
-def _is_newer(export: Path, settings_file: Path) -> bool:
-    """One from before the settings listed it was not kept up to date."""
+def _stamp(export: Path, graph: CodeGraph) -> bytes:
+    """It changes when the code does, and when anything else writes to the export or cuts it."""
+    status = export.stat()
+    return f"{export.name} {graph.content_root} {status.st_size} {status.st_mtime_ns}\n".encode()
+
+
+def _recorded(record: Path) -> list[bytes]:
     try:
-        return export.stat().st_mtime_ns >= settings_file.stat().st_ctime_ns
-    except OSError:
-        return False
+        return read_bytes(record, _MAX_STAMPS_BYTES).splitlines(True) if record.is_file() else []
+    except (OSError, EngrainError):
+        return []
