@@ -1,6 +1,7 @@
 """Which files are read, what an update redoes, and what the cache survives."""
 
 import os
+import random
 import shutil
 import subprocess
 
@@ -9,7 +10,7 @@ import pytest
 from helpers import SHOP, commit_all, git, graph_of, project, write
 
 from engrain import Config, Engine, EngrainError
-from engrain.code import indexer, workers
+from engrain.code import indexer, worker, workers
 
 
 def paths(graph):
@@ -181,6 +182,22 @@ def test_damaged_derived_files_are_rebuilt(tmp_path, name, damage):
     assert graph_of(tmp_path) == before
     with project(tmp_path) as engine:
         assert engine.update().changes.parsed == 0
+
+
+def test_earlier_versions_of_a_file_are_kept_only_up_to_a_size(tmp_path, monkeypatch):
+    monkeypatch.setattr("engrain.code.cache.SPARE_BYTES", 100_000)
+    monkeypatch.setattr(
+        "engrain.code.workers.Workers.extract",
+        lambda self, tasks, count: ((key, worker.extract(task)) for key, task in tasks),
+    )
+    noise = "".join(f"_ = {random.Random(line).getrandbits(640)}\n" for line in range(300))
+    with project(tmp_path) as engine:
+
+        def parsed(version):
+            write(tmp_path, {"big.py": f"VERSION = {version}\n{noise}"})
+            return engine.update().changes.parsed
+
+        assert [parsed(version) for version in (*range(6), 4, 0)] == [1] * 6 + [0, 1]
 
 
 def test_a_flipped_byte_in_the_cache_is_noticed(tmp_path):

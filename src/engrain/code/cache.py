@@ -24,8 +24,8 @@ from engrain.code.discovery import Stamp
 from engrain.code.extraction import Extraction
 from engrain.code.linker import Links
 
-SPARE_EXTRACTIONS = 2000
-"""How many extractions of files no longer present are kept, for the next change of branch."""
+SPARE_EXTRACTIONS, SPARE_BYTES = 2000, 32_000_000
+"""The most that is kept of files no longer present, for the next change of branch."""
 
 _FILE = "cache.db"
 _SCHEMA = """
@@ -85,6 +85,7 @@ class Cache:
         self._connection: apsw.Connection | None = None
         self._revision: bytes | None = None  # of the rows that this process last read or wrote
         self._warned = False
+        self._untrimmed = SPARE_BYTES  # about how much source has been added since the last trim
 
     def load(self) -> Index | None:
         with self._forgiving():
@@ -180,13 +181,15 @@ class Cache:
             "INSERT OR REPLACE INTO extractions VALUES (?, ?)",
             ((digest, _packed(index.extractions[digest])) for digest in fresh),
         )
-        held = connection.execute("SELECT count(*) FROM extractions").get
-        if held > len(index.extractions) + SPARE_EXTRACTIONS:
+        self._untrimmed += sum(len(index.extractions[own].packed_source) + 1000 for own in fresh)
+        if self._untrimmed >= SPARE_BYTES // 100:  # it reads every row, so not after each edit
+            self._untrimmed = 0
             connection.execute(
-                "DELETE FROM extractions WHERE rowid IN (SELECT rowid FROM extractions"
-                " WHERE digest NOT IN (SELECT digest FROM files)"
-                " ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-                (SPARE_EXTRACTIONS,),
+                "DELETE FROM extractions WHERE rowid IN (SELECT id FROM (SELECT rowid AS id,"
+                " count(*) OVER newer AS kept, sum(length(packed)) OVER newer AS size"
+                " FROM extractions WHERE digest NOT IN (SELECT digest FROM files)"
+                " WINDOW newer AS (ORDER BY rowid DESC)) WHERE kept > ? OR size > ?)",
+                (SPARE_EXTRACTIONS, SPARE_BYTES),
             )
         self._revision = os.urandom(8)
         connection.executemany(
