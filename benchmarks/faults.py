@@ -82,6 +82,7 @@ def edit(root, pick):
 def write(trial, pick, say):
     with trial.engine() as engine:
         for _ in range(3):
+            time.sleep(pick.uniform(0, 0.02))
             mark = f"w{pick.getrandbits(48):012x}"
             text = f"A note on the cart, {mark}" + " and so on" * pick.choice([0, 0, 600])
             if pick.random() < 0.2:
@@ -339,7 +340,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--seconds", type=float, default=0.6, help="the mean length of a round")
     parser.add_argument("--short", action="store_true", help="fewer kinds of each other fault")
     parser.add_argument(
         "--disk", help="a small, empty file system to work on and fill, in place of RLIMIT_FSIZE"
@@ -349,14 +349,18 @@ def main():
     logging.getLogger("engrain").setLevel(logging.ERROR)
     Workers.extract = extract_here
     times = 1 if options.short else 4
-    rooms = [0, 40_000] if options.short else [0, 4096, 20_000, 40_000, 100_000, 400_000, 2**21]
+    rooms = [40_000] if options.short else [0, 4096, 20_000, 40_000, 100_000, 400_000, 2**21]
     with tempfile.TemporaryDirectory(dir=options.disk) as scratch:
         os.environ["HOME"] = scratch
         Path(scratch).chmod(0o755)
         trial = Trial(Path(scratch).resolve(), options.seed)
         trial.check()  # which also loads all that the forks will need
+        seconds = 0.2
         for _ in range(options.rounds):
-            kill_round(trial, options.seconds)
+            updates = len(trial.said["indexed"])
+            kill_round(trial, seconds)
+            # So that on any machine half the rounds outlast an update, and kills land all over it.
+            seconds *= 1.2 if updates == len(trial.said["indexed"]) else 1 / 1.2
         sizes = {kind: len(own) for kind, own in trial.said.items()}
         print(
             f"{options.rounds} rounds of kills: {sizes['wrote'] + sizes['batched']} writes, "
