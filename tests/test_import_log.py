@@ -151,3 +151,31 @@ def test_a_store_of_any_name_is_neither_overwritten_nor_read_as_text(tmp_path, n
             mine.import_file(tmp_path / name)
     with Engine(tmp_path / name.partition("-")[0], config=WORDS) as reopened:
         assert texts(reopened.memories()) == ["Kept"]
+
+
+def test_a_store_that_has_been_reformatted(engine, other, tmp_path):
+    engine.namespace("b").ingest_fact("Vat is 19%")
+    engine.export("store", path := tmp_path / "store.jsonl")
+    rows = [dict(reversed(json.loads(line).items())) for line in path.read_text().splitlines()]
+    path.write_text(json.dumps(rows))
+    with pytest.raises(EngrainError, match="one record on each line"):
+        other.import_file(path)
+    path.write_text("\n".join(map(json.dumps, rows)))
+    assert other.import_file(path).added == 1
+
+
+def test_a_lone_surrogate_in_any_field_is_refused(engine, other, tmp_path):
+    engine.ingest_fact("Vat is 19%")
+    engine.export("log", path := tmp_path / "log.jsonl")
+    header, line = map(json.loads, path.read_text().splitlines())
+    cited = [{"path": "", "name": "", "content": "\ud800"}]
+    line["body"] = {
+        "event": "enrichment",
+        "content": "a",
+        "path": "a",
+        "summary": "a",
+        "cited": cited,
+    }
+    path.write_text(f"{json.dumps(header)}\n{json.dumps(line)}")
+    with pytest.raises(EngrainError, match="line 2"):
+        other.import_file(path)

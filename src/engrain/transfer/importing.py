@@ -16,7 +16,7 @@ from engrain.base.files import read_bytes, text_of
 from engrain.base.progress import Progress
 from engrain.memory.results import Imported
 from engrain.memory.writer import Writer
-from engrain.transfer import logs, transcripts
+from engrain.transfer import logs, stores, transcripts
 from engrain.transfer.chats import chats_in, import_chats
 from engrain.transfer.facts import fact_columns, import_facts
 from engrain.transfer.ledger import Ledger
@@ -79,6 +79,11 @@ def _understood(
         rows = listed(documents)
         if rows and isinstance(rows[0].value, dict) and logs.MARK in rows[0].value:
             return "log", partial(logs.import_log, rows=rows)
+        if rows and isinstance(rows[0].value, dict) and stores.MARK in rows[0].value:
+            raise LineError(
+                f"line {rows[0][0]}: an exported store is read only from a file with one record "
+                "on each line, and nothing else. Export it again."
+            )
         if transcripts.is_transcript(rows):  # reformatted, as by jq
             return "chat", transcripts.read(rows, name, session, day_first).load
         if chats := chats_in(documents):

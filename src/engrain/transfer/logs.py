@@ -71,6 +71,7 @@ def import_log(ledger: Ledger, rows: list[Row]) -> None:
             try:
                 line = msgspec.convert(value, _Line)
                 event: Event = msgspec.convert(line.body, Event)
+                events.encode(event)  # which a lone surrogate, in any field, does not survive
             except ValueError as error:
                 raise EngrainError(f"{one_line(str(error))}. Export the log again.") from None
             recorded_at = moments.parse("recorded_at", line.recorded_at) or 0

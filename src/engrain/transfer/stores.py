@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from itertools import islice
@@ -23,7 +24,7 @@ from engrain.transfer.ledger import Ledger
 from engrain.transfer.rows import LineError, Row
 
 MARK = "engrain_store"
-_OPENING = f'{{"{MARK}":'
+_OPENING = re.compile(rf'\s*\{{(?:\s*"namespaces"\s*:\s*\d+\s*,)?\s*"{MARK}"')
 
 
 class _Header(msgspec.Struct):
@@ -53,7 +54,7 @@ def holds_a_store(path: str | os.PathLike[str]) -> bool:
         if not (found := path_of("path", path)).is_file() or is_database(found):
             return False
         with _opened(path) as file:
-            return "".join(file.read(100).split()).startswith(_OPENING)
+            return bool(_OPENING.match(file.read(100)))
     except (OSError, ValueError):
         return False
 
