@@ -60,7 +60,7 @@ def read_document(markup: str, data: bytes) -> Extraction | str:
     if _EXPORT.match(text):
         return markups.EXPORT
     lines = text.split("\n")
-    if len(lines) > MAX_LINES:
+    if len(lines) - (not lines[-1]) > MAX_LINES:
         is_data = markup == markups.TEXT and _is_data(lines)
         return markups.DATA if is_data else f"a document of over {MAX_LINES:,} lines"
     layout = (layouts.of_markdown if markup == markups.MARKDOWN else layouts.of_restructured)(text)
