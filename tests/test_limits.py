@@ -107,3 +107,9 @@ def test_source_and_documents(reader, limit, source):
     at, past = (worker.extract(Extract(reader, source(n).encode())) for n in (limit, limit + 1))
     assert not isinstance(at, str)
     assert f"{limit:,}" in past
+
+
+def test_an_import_that_runs_out_of_memory_says_so(engine, monkeypatch):
+    monkeypatch.setattr("engrain.transfer.importing.read_bytes", lambda *_: bytes(2**60))
+    with pytest.raises(EngrainError, match="too large for the memory"):
+        engine.import_file("facts.json")

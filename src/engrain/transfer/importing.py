@@ -57,6 +57,10 @@ def import_file(
             load(ledger)
     except LineError as error:
         raise EngrainError(f"{name}, {error} Nothing was imported.") from None
+    except MemoryError:
+        raise EngrainError(
+            f"{name} is too large for the memory at hand, and nothing was imported. Split it."
+        ) from None
     return Imported(
         format=format,
         added=ledger.added,
