@@ -166,7 +166,7 @@ class Desk:
             }
         self._warm(place, request.environment.get("ENGRAIN_EMBEDDER"))
         if request.kind == "hook":
-            briefing = brief(place, msgspec.convert(request.values, Moment), caller.notes)
+            briefing = brief(place, _moment(request.values), caller.notes)
             return {"status": 0, "output": briefing.text, "ids": briefing.ids}
         daemon = msgspec.to_builtins(self.resident.status())
         return {"status": 0, "pid": os.getpid(), "version": VERSION, "daemon": daemon}
@@ -210,6 +210,13 @@ class Desk:
             "progress": None if snapshot else msgspec.to_builtins(building),
             "content_root": snapshot.graph.content_root if snapshot else None,
         }
+
+
+def _moment(values: dict[str, Any]) -> Moment:
+    try:
+        return msgspec.convert(values, Moment)
+    except ValueError as error:
+        raise EngrainError(f"The hook's request is malformed: {error}. Install it again.") from None
 
 
 def _rehearse(place: Workplace) -> None:
