@@ -21,7 +21,7 @@ import traceback
 import zlib
 from collections import Counter
 from contextlib import closing, suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count, product
 from pathlib import Path
 
@@ -127,6 +127,20 @@ def abandon(trial, pick, say):
     os._exit(0)
 
 
+def exports(root):
+    return [(root / ".engrain" / name).read_bytes() for name in ("graph.json", "graph.graphml")]
+
+
+@lru_cache(1)
+def clean_build(root, sources):
+    with tempfile.TemporaryDirectory() as scratch:
+        skip = shutil.ignore_patterns(".git", ".engrain")
+        clean = shutil.copytree(root, Path(scratch, root.name), ignore=skip)
+        with Engine.for_project(clean, config=CONFIG) as engine:
+            engine.update()
+        return exports(clean)
+
+
 class Trial:
     def __init__(self, folder, seed):
         self.pick, self.root = random.Random(seed), folder / "project"
@@ -208,14 +222,8 @@ class Trial:
             with closing(apsw.Connection(str(self.store))) as connection:
                 assert connection.pragma("integrity_check") == "ok"
         assert b".engrain" not in self.git("status", "--porcelain"), "git sees .engrain/"
-        with tempfile.TemporaryDirectory() as scratch:
-            skip = shutil.ignore_patterns(".git", ".engrain")
-            clean = shutil.copytree(self.root, Path(scratch, self.root.name), ignore=skip)
-            with Engine.for_project(clean, config=CONFIG) as engine:
-                engine.update()
-            for name in ("graph.json", "graph.graphml"):
-                ours, theirs = (root / ".engrain" / name for root in (self.root, clean))
-                assert ours.read_bytes() == theirs.read_bytes(), f"{name} is not a clean build's"
+        sources = tuple((path, path.read_bytes()) for path in sorted(self.root.glob("shop/*")))
+        assert exports(self.root) == clean_build(self.root, sources), "not a clean build's exports"
         return context
 
     def files(self):
