@@ -23,6 +23,7 @@ from engrain.code.checkout import Checkout
 from engrain.interfaces.daemon.address import build
 from engrain.interfaces.daemon.client import Hear, Message
 from engrain.interfaces.daemon.desk import Desk, Request
+from engrain.interfaces.daemon.tidying import give_back_memory
 from engrain.service.checkup import remove_leftovers
 
 CHECK_SECONDS = 5
@@ -49,6 +50,7 @@ class Server:
         self._serving, self._served_at = 0, time.monotonic()
         self._alarm, self._ring = socket.socketpair()
         self._ending: str | None = None
+        self._tidied_after = 0  # updates
 
     def run(self, *, watch: bool) -> None:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -68,6 +70,7 @@ class Server:
             if time.monotonic() - checked_at >= pause:
                 checked_at = time.monotonic()
                 self._check_footing()
+                self._tidy()
                 if self._is_idle():
                     self._end("it was idle")
         if self._has_socket():
@@ -138,6 +141,12 @@ class Server:
         with suppress(OSError):
             return os.stat(self._path).st_ino == self._inode
         return False
+
+    def _tidy(self) -> None:
+        updates = self._code.incremental_updates + self._code.rescans
+        if updates != self._tidied_after and not self._serving:
+            self._tidied_after = updates
+            give_back_memory()
 
     def _is_idle(self) -> bool:
         is_busy = self._serving or self._code.building
