@@ -16,7 +16,7 @@ demo: $(READY)
 	$(BIN)/engrain context "how does knapsack packing choose the items?" --budget 900 $(DEMO)
 
 test: $(READY)
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check

@@ -106,5 +106,5 @@ def warm_workers(request, monkeypatch, _idle_workers):
         finally:
             _idle_workers.append(workers)
 
-    if request.path.name != "test_indexing.py":  # which is about those processes
+    if request.path.name != "test_indexing.py" and "workers" not in request.node.name:
         monkeypatch.setattr(Codebase, "_at_hand", at_hand)

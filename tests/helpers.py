@@ -4,6 +4,8 @@ import subprocess
 import sys
 from textwrap import dedent
 
+from forking import forked
+
 from engrain import Config, Engine
 
 WORDS = Config(embedder=None, llm=None)
@@ -75,10 +77,14 @@ def commit_all(folder):
 
 def cli(*arguments, cwd, stdin=None, **environment):
     """Run the real command, with no model unless ENGRAIN_EMBEDDER is given as empty."""
+    arguments = list(map(str, arguments))
+    settings = {**os.environ, "ENGRAIN_EMBEDDER": "none", **environment}
+    if all(name.startswith("ENGRAIN_") for name in environment) and arguments[:1] != ["hook"]:
+        return forked(arguments, cwd, settings, stdin or "")  # the rest bear on Python's start
     return subprocess.run(
-        [sys.executable, "-P", "-m", "engrain", *map(str, arguments)],
+        [sys.executable, "-P", "-m", "engrain", *arguments],
         cwd=cwd,
-        env={**os.environ, "ENGRAIN_EMBEDDER": "none", **environment},
+        env=settings,
         input=stdin or "",
         capture_output=True,
         encoding="utf-8",

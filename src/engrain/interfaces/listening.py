@@ -26,7 +26,7 @@ def listening(host: str, port: int) -> socket.socket:
         code = getattr(error, "errno", None) or 0
         why = os.strerror(code) if code > 0 else "there is no such address"
         raise EngrainError(
-            f"Port {port} cannot be used on {host}: {why}. Name another, or 0 for a free one."
+            f"Port {port} cannot be used on {host}: {why}. Name another with --port; 0 is any."
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply's body waits 40 ms
     return listener
