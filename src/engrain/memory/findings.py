@@ -115,7 +115,8 @@ class MemoryFindings:
         view, relevance = self.view, self.relevance
         if self.cues.speakers or self.cues.periods:
             relevance = relevance * self._emphasis(slice(None))
-        standing = best(relevance * view.standing, self._seed_count)
+        if not view.standing[standing := best(relevance, self._seed_count)].all():
+            standing = best(relevance * view.standing, self._seed_count)
         dead = view.fallen_rows[relevance[view.fallen_rows] > 0]
         if not len(dead):
             return standing
@@ -126,6 +127,8 @@ class MemoryFindings:
 
     def adjusted(self, nodes: Ints, scores: Floats) -> Floats:
         sessions = self._state.conversations.session.values[nodes]
+        if not (self.cues.periods or self._is_talk_at(nodes).any()):
+            return scores
         _, session = np.unique(sessions, return_inverse=True)
         tops = np.zeros(len(nodes))
         np.maximum.at(tops, session, self.relevance[nodes])
@@ -133,7 +136,7 @@ class MemoryFindings:
         gained = (scores + SAME_SESSION * tops[session]) / (1 + SAME_SESSION)
         adjusted = np.where(sessions > 0, gained, scores) * self._emphasis(nodes)
         # Held under its turns, a summary also answers to every cue that they do.
-        for index in np.flatnonzero((sessions == 0) & self._is_talk[nodes]).tolist():
+        for index in np.flatnonzero((sessions == 0) & self._is_talk_at(nodes)).tolist():
             turns = np.array(self._state.premises[int(nodes[index])])
             alone = self.relevance[turns] * self._emphasis(turns) / (1 + SAME_SESSION)
             leader = adjusted[np.isin(nodes, turns)].max(initial=alone.max())
@@ -207,6 +210,9 @@ class MemoryFindings:
     def _is_talk(self) -> Mask:
         """Turns and summaries."""
         return ~self._state.is_fact.values
+
+    def _is_talk_at(self, nodes: Ints) -> Mask:
+        return ~self._state.is_fact.values[nodes]
 
     def _emphasis(self, rows: Ints | slice) -> Floats:
         conversations = self._state.conversations

@@ -95,14 +95,16 @@ class MemoryGraph:
         if self._matrix is not None:
             nearby, vectors = self._nearby
             cosines = self._matrix[nodes] @ vectors.T
-            rows, columns = np.divmod(np.flatnonzero(rounded(cosines) >= CLOSE), len(nearby))
+            rows, columns = np.divmod(np.flatnonzero(cosines >= CLOSE), len(nearby))
             yield nodes[rows], nearby[columns], cosines[rows, columns]
 
     @cached_property
     def _nearby(self) -> tuple[Ints, Floats]:
         assert self._cosines is not None
         assert self._matrix is not None
-        rows = best((self._cosines + 1) * self._view.current, NEARBY)
+        rows = best(self._cosines, NEARBY)
+        if len(rows) < NEARBY or not self._view.current[rows].all():
+            rows = best((self._cosines + 1) * self._view.current, NEARBY)
         return rows, self._matrix[rows]
 
 

@@ -17,7 +17,7 @@ import msgspec
 
 from engrain.memory.events import Fact
 from engrain.memory.state import State
-from engrain.search.terms import key_terms
+from engrain.search.terms import key_terms_alone
 
 MOST_CONFLICTS = 5
 
@@ -129,5 +129,5 @@ class Resemblance:
             terms.remove(gone)
         for fact in state.entries[len(terms) :]:
             is_read = isinstance(fact, Fact) and not fact.procedure
-            terms.add(key_terms(fact.text[:_CHARACTERS_READ]) if fact and is_read else ())
+            terms.add(key_terms_alone(fact.text[:_CHARACTERS_READ]) if fact and is_read else ())
         self._erased = len(state.erased)

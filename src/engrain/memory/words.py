@@ -12,7 +12,7 @@ from engrain.memory.state import State
 from engrain.memory.view import View
 from engrain.search.bags import Bags
 from engrain.search.lexical import Among, LexicalIndex
-from engrain.search.terms import key_terms
+from engrain.search.terms import key_terms_alone
 
 LENGTH_PENALTY = 0.5
 """BM25's b. A longer memory is usually one that says more, not one that rambles."""
@@ -27,7 +27,9 @@ class Words:
 
         @lru_cache(_REMEMBERED)
         def terms_of(position: int) -> Ints:
-            return np.fromiter(key_terms(state.entry(position).text[:_CHARACTERS_RELATED]), "u8")
+            return np.fromiter(
+                key_terms_alone(state.entry(position).text[:_CHARACTERS_RELATED]), "u8"
+            )
 
         self.terms_of = terms_of
         self._among: tuple[View, Among] | None = None

@@ -9,10 +9,10 @@ import re
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from hashlib import blake2b
-from itertools import chain, pairwise
+from itertools import chain, filterfalse, pairwise
 from typing import TYPE_CHECKING
 
 import Stemmer
@@ -33,6 +33,8 @@ _FUNCTION_WORDS = """
     were what when where which while who whom whose why will with would you your
 """
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+
+_UNTELLING = FUNCTION_WORDS | {word.title() for word in FUNCTION_WORDS}  # us and Us, but not US
 
 _SIGNS = r"(?:(?:\+\+|#)(?!\w))?"  # C, C++ and C# are three words
 _ASCII_WORD = re.compile(r"\w+" + _SIGNS, re.ASCII)
@@ -90,6 +92,13 @@ def key_terms(text: str) -> dict[int, str]:
     return found
 
 
+def key_terms_alone(text: str) -> Iterable[int]:
+    """The same without their words, which is quicker."""
+    words = _words(text)
+    telling = list(filterfalse(_UNTELLING.__contains__, words))
+    return dict.fromkeys(chain.from_iterable(map(_terms, telling or words)))
+
+
 def located_words(text: str) -> Iterator[tuple[int, int, tuple[int, ...]]]:
     """Each word's start, end and terms. A function word has none; unspaced scripts go by letter."""
     for found in (_ASCII_WORD if text.isascii() else _pattern(_WORD)).finditer(text):
@@ -102,7 +111,7 @@ def located_words(text: str) -> Iterator[tuple[int, int, tuple[int, ...]]]:
 
 
 def _is_telling(word: str) -> bool:
-    return word.lower() not in FUNCTION_WORDS or (len(word) > 1 and word.isupper())  # US, not us
+    return word not in _UNTELLING
 
 
 def _words(text: str) -> list[str]:
