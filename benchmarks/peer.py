@@ -126,6 +126,7 @@ def sampled(root):
     file and symbol."""
     graph = json.loads((root / ".engrain" / "graph.json").read_bytes())
     names = Counter(node["label"].rpartition(".")[2] for node in graph["nodes"])
+    names.update(part for node in graph["nodes"] for part in re.split("[/.]", node["source_file"]))
     symbols = [
         node
         for node in graph["nodes"]

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import posixpath
-import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
 
+import numpy as np
 from msgspec.msgpack import Decoder
 
+from engrain.base.arrays import Ints
 from engrain.code.documents.mentions import Marking, Mention, key_of, split_place
 from engrain.code.extraction import KINDS
 from engrain.code.graph import CodeGraph
@@ -22,6 +23,7 @@ from engrain.graph.relations import Confidence
 from engrain.search.terms import hashed
 
 _unpacked = Decoder(list[tuple[int, Mention, list[int]]]).decode
+_SIDES: tuple[Literal["left", "right"], ...] = "left", "right"
 
 
 class Target(NamedTuple):
@@ -60,11 +62,16 @@ class Linking:
         """The links to a symbol or a source file."""
         path, name = self._graph.path(node), self._graph.symbol(node).name
         keys = {posixpath.basename(path), (name or module_of(path)).rpartition(".")[2]}
-        marks = [hashed(key).to_bytes(8, sys.byteorder) for key in keys]
+        marks, files = self._mentioned
+        ranges = (
+            marks.searchsorted(np.uint64(hashed(key)), side) for key in keys for side in _SIDES
+        )
+        holders = {
+            file for a, b in zip(ranges, ranges, strict=True) for file in files[a:b].tolist()
+        }
         return [
             link
-            for file, own in enumerate(self._documents.extractions)
-            if any(mark in own.mentioned for mark in marks)
+            for file in sorted(holders)
             for link in self.of_file(file, keys=keys)
             if link.target.node == node and not link.target.is_document
         ]
@@ -76,8 +83,12 @@ class Linking:
         documents, found = self._documents, dict[tuple[int, int, bool], Link]()
         first, folder = int(documents.first_nodes[file]), posixpath.dirname(documents.paths[file])
         packed = documents.extractions[file].packed_references
-        for number, mention, lines in _unpacked(zlib.decompress(packed)):
-            if section not in (None, first + number) or (keys and key_of(mention) not in keys):
+        if keys is None:
+            mentions = _unpacked(zlib.decompress(packed))
+        else:
+            mentions = [own for key in sorted(keys) for own in _by_key(packed).get(key, ())]
+        for number, mention, lines in mentions:
+            if section not in (None, first + number):
                 continue
             is_path = mention.marking == Marking.PATH
             target = self._by_path(mention.spelling, folder) if is_path else self._by_name(mention)
@@ -157,6 +168,17 @@ class Linking:
         return self._candidates[name]
 
     @cached_property
+    def _mentioned(self) -> tuple[Ints, Ints]:
+        """The hash of each name that a document has, in order, and that document."""
+        each = [own.mentioned for own in self._documents.extractions]
+        marks = np.frombuffer(b"".join(each), np.uint64)
+        files, order = (
+            np.repeat(np.arange(len(each)), [len(own) // 8 for own in each]),
+            marks.argsort(),
+        )
+        return marks[order], files[order]
+
+    @cached_property
     def _files(self) -> dict[str, dict[str, tuple[Tree, int]]]:
         """By their names, and then their paths."""
         files: dict[str, dict[str, tuple[Tree, int]]] = defaultdict(dict)
@@ -164,6 +186,14 @@ class Linking:
             for file, path in enumerate(tree.paths):
                 files[path.rpartition("/")[2]][path] = tree, file
         return files
+
+
+@lru_cache(1024)
+def _by_key(packed: bytes) -> dict[str, list[tuple[int, Mention, list[int]]]]:
+    found = defaultdict(list)
+    for own in _unpacked(zlib.decompress(packed)):
+        found[key_of(own[1])].append(own)
+    return found
 
 
 def _is_function(graph: CodeGraph, node: int) -> bool:
