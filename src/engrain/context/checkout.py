@@ -50,6 +50,7 @@ class InCheckout:
             DocumentPieces(part + 1, code, self._found, self._sections),
             RemarkPieces(part + 2, Standings(code, enrichments), wording, focus, self._within),
             is_question=wording.is_question,
+            has_focus=bool(self._symbols.focus),
         )
         strongest = dict(sorted([*pulls.items(), *prose.pulls()]))
         return CodePieces(part, self._symbols, self._ranking, strongest), prose

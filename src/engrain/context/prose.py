@@ -17,9 +17,10 @@ MISFITS = 10
 
 class Prose:
     def __init__(
-        self, sections: DocumentPieces, remarks: RemarkPieces, *, is_question: bool
+        self, sections: DocumentPieces, remarks: RemarkPieces, *, is_question: bool, has_focus: bool
     ) -> None:
         self.sections, self.remarks, self._is_question = sections, remarks, is_question
+        self._has_focus = has_focus
         self._best = max(sections.best, remarks.best)
 
     @property
@@ -38,6 +39,8 @@ class Prose:
         return bool(self.candidates) and (self._is_question or self._best >= WORTH_SPARE_ROOM)
 
     def share(self, best_symbol: float) -> float:
+        if self._has_focus and not self._is_question:
+            return 0
         return prose_share(self._best, best_symbol, is_question=self._is_question)
 
     def competing(self, room: float, count: Callable[[str], int]) -> Iterator[Forms]:
