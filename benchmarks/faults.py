@@ -369,6 +369,7 @@ def main():
             kill_round(trial, seconds)
             # So that on any machine half the rounds outlast an update, and kills land all over it.
             seconds *= 1.2 if updates == len(trial.said["indexed"]) else 1 / 1.2
+            seconds = min(seconds, 1)
         sizes = {kind: len(own) for kind, own in trial.said.items()}
         print(
             f"{options.rounds} rounds of kills: {sizes['wrote'] + sizes['batched']} writes, "
